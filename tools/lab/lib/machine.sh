@@ -104,14 +104,14 @@ machine_set_qemu_args()
 	cpu+=",svm=off,rdtscp=on,arat=on,popcnt=on"
 	((row[hypervisor])) || cpu+=",hypervisor=off"
 
-	smp="${row[cpus]},sockets=$((row[cpus] / row[socket]))"
-	smp+=",cores=$((row[socket] / row[core])),threads=${row[core]}"
+	# The model divides each socket; QEMU would warn of threads on an AMD CPU.
+	smp="${row[cpus]},sockets=$((row[cpus] / row[socket])),cores=${row[socket]}"
 
 	MACHINE_QEMU_ARGS=(-cpu "$cpu" -smp "$smp")
-	for key in llc node; do
+	for key in core llc node; do
 		MACHINE_QEMU_ARGS+=(-global "amd-pmu.$key-cpus=${row[$key]}")
 	done
-	for key in stride core_pmcs df_pmcs llc_pmcs umc_pmcs umc_mask perfmon; do
+	for key in llc_ids socket_ids core_pmcs df_pmcs llc_pmcs umc_pmcs umc_mask perfmon; do
 		MACHINE_QEMU_ARGS+=(-global "amd-pmu.${key/_/-}=${row[$key]}")
 	done
 }
