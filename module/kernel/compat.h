@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Every difference between the kernels' APIs, found by compile probes. */
+#ifndef PMS_COMPAT_H
+#define PMS_COMPAT_H
+
+#include <linux/processor.h>
+
+/* The CPUID accessors have moved out of asm/processor.h. */
+#if __has_include(<asm/cpuid/api.h>)
+#include <asm/cpuid/api.h>
+#endif
+
+#endif

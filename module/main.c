@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
+#include <linux/seq_file.h>
+
+#include "kernel/debugfs.h"
+#include "kernel/replay.h"
+#include "kernel/types.h"
+#include "uncore/uncore.h"
+
+static int status_show(struct seq_file *m, void *unused)
+{
+	pms_uncore_status(m);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(status);
+
+static int __init pmuscope_init(void)
+{
+	int err;
+
+	pms_types_hold();
+	pms_debugfs_init();
+	pms_replay_init();
+	err = pms_uncore_init();
+	pms_types_release();
+	if (err) {
+		pms_debugfs_exit();
+		pms_replay_exit();
+		return err;
+	}
+
+	pms_debugfs_add("status", &status_fops);
+	return 0;
+}
+
+static void __exit pmuscope_exit(void)
+{
+	pms_debugfs_exit();
+	pms_replay_exit();
+	pms_uncore_exit();
+}
+
+module_init(pmuscope_init);
+module_exit(pmuscope_exit);
+MODULE_DESCRIPTION("Tracepoints and diagnostics for the perf subsystem");
+MODULE_LICENSE("GPL");

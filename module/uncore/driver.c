@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/ctype.h>
+#include <linux/perf_event.h>
+
+#include "kernel/peek.h"
+#include "kernel/symbols.h"
+#include "uncore/driver.h"
+
+static const struct {
+	const char *contexts, *pmu, *mask, *counters;
+} classic_names[] = {
+	[PMS_UNIT_NODE] = {
+		"amd_uncore_nb", "amd_nb_pmu", "amd_nb_active_mask", "num_counters_nb"
+	},
+	[PMS_UNIT_CACHE] = {
+		"amd_uncore_llc", "amd_llc_pmu", "amd_llc_active_mask", "num_counters_llc"
+	},
+};
+
+struct locator {
+	struct pms_driver *driver;
+	char *why;
+	size_t why_size;
+	unsigned long size;	/* of the last variable found */
+};
+
+static bool find_variable(struct locator *l, const char *name, size_t size, unsigned long *addr)
+{
+	struct pms_symbol symbol;
+
+	if (pms_symbol_find(l->driver->module, name, &symbol) || symbol.size < size) {
+		snprintf(l->why, l->why_size, "there is no variable %s of %zu bytes", name, size);
+		return false;
+	}
+	*addr = symbol.addr;
+	l->size = symbol.size;
+	return true;
+}
+
+static bool locate_classic(struct locator *l)
+{
+	struct pms_driver *driver = l->driver;
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(classic_names); i++) {
+		typeof(&driver->statics[i]) at = &driver->statics[i];
+
+		if (!find_variable(l, classic_names[i].contexts, sizeof(void *), &at->contexts) ||
+		    !find_variable(l, classic_names[i].pmu, sizeof(struct pmu), &at->pmu) ||
+		    !find_variable(l, classic_names[i].mask, sizeof(cpumask_t), &at->mask) ||
+		    !find_variable(l, classic_names[i].counters, sizeof(int), &at->counters))
+			return false;
+	}
+	driver->nr_units = i;
+	return true;
+}
+
+static bool locate_rewritten(struct locator *l)
+{
+	struct pms_driver *driver = l->driver;
+	const struct pms_layout *layout = &driver->layout;
+	unsigned long type;
+	struct pms_pmu pmu = {};
+
+	if (!find_variable(l, "uncores", layout->type.size, &driver->types))
+		return false;
+
+	/* The name is generic, and the size includes padding: go by the callbacks. */
+	driver->nr_units = 0;
+	for (type = driver->types; type + layout->type.size <= driver->types + l->size &&
+	     pms_symbol_has_prefix(pms_peek_pointer(type + layout->type.scan), "amd_uncore_");
+	     type += layout->type.size)
+		driver->nr_units++;
+	if (!driver->nr_units || driver->nr_units > PMS_UNITS) {
+		snprintf(l->why, l->why_size, "uncores[] has %u counter types", driver->nr_units);
+		return false;
+	}
+
+	if (pms_driver_next_pmu(driver, &pmu) &&
+	    pms_peek_pointer(pmu.pmu + offsetof(struct pmu, name)) !=
+	    pmu.pmu - layout->pmu.pmu + layout->pmu.name) {
+		snprintf(l->why, l->why_size, "BTF does not describe the registered PMU");
+		return false;
+	}
+	return true;
+}
+
+int pms_driver_locate(struct pms_driver *driver, char *why, size_t why_size)
+{
+	struct locator l = { .driver = driver, .why = why, .why_size = why_size };
+
+	return (driver->layout.classic ? locate_classic(&l) : locate_rewritten(&l)) ? 0 : -EPROTO;
+}
+
+/* The name ends up in files and logs, so it stays one word whatever memory holds. */
+static void read_name(struct pms_pmu *pmu, unsigned long addr)
+{
+	unsigned int i;
+	char c;
+
+	memset(pmu->name, 0, sizeof(pmu->name));
+	for (i = 0; i < sizeof(pmu->name) - 1 && pms_peek(&c, addr + i, 1) && c; i++)
+		pmu->name[i] = isascii(c) && isalnum(c) ? c : '_';
+	if (!i)
+		pmu->name[0] = '_';
+}
+
+static bool read_classic_pmu(const struct pms_driver *driver, struct pms_pmu *pmu)
+{
+	typeof(&driver->statics[0]) at = &driver->statics[pmu->unit];
+
+	pmu->contexts = pms_peek_pointer(at->contexts);
+	if (pmu->index || !pmu->contexts)
+		return false;
+	pmu->pmu = at->pmu;
+	pmu->mask = at->mask;
+	read_name(pmu, pms_peek_pointer(at->pmu + offsetof(struct pmu, name)));
+	return pms_peek(&pmu->counters, at->counters, sizeof(pmu->counters));
+}
+
+static bool read_rewritten_pmu(const struct pms_driver *driver, struct pms_pmu *pmu)
+{
+	const struct pms_layout *layout = &driver->layout;
+	unsigned long type = driver->types + pmu->unit * layout->type.size;
+	unsigned long at = pms_peek_pointer(type + layout->type.pmus);
+	unsigned int count;
+	u8 ready;
+
+	if (!at || !pms_peek(&ready, type + layout->type.ready, sizeof(ready)) || !ready ||
+	    !pms_peek(&count, type + layout->type.nr_pmus, sizeof(count)) ||
+	    pmu->index >= min_t(unsigned int, count, PMS_MAX_PMUS))
+		return false;
+
+	at += (unsigned long)pmu->index * layout->pmu.size;
+	pmu->contexts = pms_peek_pointer(at + layout->pmu.ctx);
+	pmu->pmu = at + layout->pmu.pmu;
+	pmu->mask = at + layout->pmu.mask;
+	read_name(pmu, at + layout->pmu.name);
+	if (layout->pmu.group >= 0)
+		pms_peek(&pmu->group, at + layout->pmu.group, sizeof(pmu->group));
+	return pms_peek(&pmu->counters, at + layout->pmu.counters, sizeof(pmu->counters));
+}
+
+bool pms_driver_next_pmu(const struct pms_driver *driver, struct pms_pmu *pmu)
+{
+	if (pmu->pmu)
+		pmu->index++;
+	for (; pmu->unit < driver->nr_units; pmu->unit++, pmu->index = 0)
+		if (driver->layout.classic ? read_classic_pmu(driver, pmu) :
+					     read_rewritten_pmu(driver, pmu))
+			return true;
+	return false;
+}
+
+unsigned long pms_driver_context(const struct pms_pmu *pmu, unsigned int cpu)
+{
+	return pmu->contexts ? pms_peek_pointer(pmu->contexts + per_cpu_offset(cpu)) : 0;
+}
+
+bool pms_driver_read_context(const struct pms_driver *driver, unsigned long ctx,
+			     int *owner, int *refcnt)
+{
+	int cpu, count;
+
+	if (!pms_peek(&cpu, ctx + driver->layout.ctx.owner, sizeof(cpu)) ||
+	    !pms_peek(&count, ctx + driver->layout.ctx.refcnt, sizeof(count)))
+		return false;
+	*owner = cpu;
+	*refcnt = count;
+	return true;
+}
+
+bool pms_driver_is_live(const struct pms_driver *driver)
+{
+	/* What was peeked before must not be newer than the state that vouches for it. */
+	smp_rmb();
+	return !driver->module || READ_ONCE(driver->module->state) == MODULE_STATE_LIVE;
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The running driver's PMUs and contexts, the same for every layout. Apart from
+ * pms_driver_locate(), these only peek, and so work in any context.
+ */
+#ifndef PMS_DRIVER_H
+#define PMS_DRIVER_H
+
+#include <linux/module.h>
+
+#include "uncore/layout.h"
+#include "uncore/unit.h"
+
+#define PMS_MAX_PMUS	256	/* of one unit */
+
+struct pms_driver {
+	struct module *module;	/* NULL if built in */
+	struct pms_layout layout;
+	unsigned int nr_units;
+	unsigned long types;	/* rewritten: the address of uncores[] */
+	struct {		/* classic: the addresses of its variables */
+		unsigned long contexts, pmu, mask, counters;
+	} statics[PMS_UNIT_CACHE + 1];
+};
+
+struct pms_pmu {
+	char name[PMS_NAME_LEN];
+	enum pms_unit unit;
+	unsigned int index;	/* among the PMUs of its unit */
+	int counters;
+	int group;		/* the driver's id for a UMC's node */
+	unsigned long pmu;	/* struct pmu */
+	unsigned long mask;	/* struct cpumask */
+	unsigned long contexts;	/* per-CPU pointer */
+};
+
+/* Finds the variables that @driver's layout calls for. Fails as pms_layout_read(). */
+int pms_driver_locate(struct pms_driver *driver, char *why, size_t why_size);
+
+/* Steps through the registered PMUs. Start with a zeroed @pmu. */
+bool pms_driver_next_pmu(const struct pms_driver *driver, struct pms_pmu *pmu);
+
+/* The address of the context that @cpu points to, or 0. */
+unsigned long pms_driver_context(const struct pms_pmu *pmu, unsigned int cpu);
+
+/* Leaves @owner and @refcnt alone on failure. */
+bool pms_driver_read_context(const struct pms_driver *driver, unsigned long ctx,
+			     int *owner, int *refcnt);
+
+/* False while the driver's init or exit function may be changing its state. */
+bool pms_driver_is_live(const struct pms_driver *driver);
+
+#endif

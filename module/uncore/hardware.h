@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What CPUID says is shared, whatever the driver and the kernel make of it. */
+#ifndef PMS_HARDWARE_H
+#define PMS_HARDWARE_H
+
+#include <linux/types.h>
+
+#include "uncore/unit.h"
+
+bool pms_hardware_is_amd(void);
+bool pms_hardware_has_counters(void);
+
+/* Reads this CPU's ids, unless they are known. Preemption must be off. */
+void pms_hardware_read_here(void);
+
+/* Interrupts each online CPU whose ids are not yet known. */
+void pms_hardware_read_all(void);
+
+/* The id of the node or cache of @cpu; -1 if it has not been seen online. */
+int pms_hardware_domain(unsigned int cpu, enum pms_unit unit);
+
+#endif

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where the driver keeps what, learnt from BTF. Pure. */
+#ifndef PMS_LAYOUT_H
+#define PMS_LAYOUT_H
+
+#include "kernel/btf.h"
+
+#define PMS_NAME_LEN	16
+
+/* Offsets are in bytes. Those of members that a layout lacks are -1. */
+struct pms_layout {
+	const char *name;
+
+	/* The classic driver has two static PMUs, and their constants in each context. */
+	bool classic;
+
+	/* The context that sibling CPUs share. */
+	struct {
+		int size, refcnt, owner, events;
+		int counters, rdpmc_base, msr_base, mask, pmu;	/* classic */
+		int running, nr_running, timer;			/* with the timer */
+	} ctx;
+	bool events_inline;
+
+	/* The rewritten driver has an array of counter types, each with its PMUs. */
+	struct {
+		int size, pmus, nr_pmus, ready, scan;
+	} type;
+	struct {
+		int size, name, counters, group, mask, pmu, ctx;
+	} pmu;
+};
+
+/* Fails with -EPROTO, and the mismatch in @why, unless the layout is a known one. */
+int pms_layout_read(struct pms_layout *layout, const struct pms_btf *btf,
+		    char *why, size_t why_size);
+
+#endif

@@ -1,0 +1,316 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/spinlock.h>
+
+#include "uncore/hardware.h"
+#include "uncore/ledger.h"
+#include "uncore/report.h"
+
+struct entry {
+	struct list_head node;
+	unsigned long ctx, pmu;
+	char name[PMS_NAME_LEN];
+	u32 id;
+	int domain, owner, refcnt;
+	unsigned long cpus[];
+};
+
+static DEFINE_RAW_SPINLOCK(lock);	/* all below */
+static const struct pms_driver *driver;	/* NULL while closed */
+static void *storage;
+static LIST_HEAD(used);
+static LIST_HEAD(spare);
+static unsigned long dropped;
+static u32 last_id;			/* goes on when the driver is loaded again */
+
+static struct cpumask *cpus_of(struct entry *entry)
+{
+	return to_cpumask(entry->cpus);
+}
+
+static struct entry *find_by_address(const struct pms_pmu *pmu, unsigned long ctx)
+{
+	struct entry *entry;
+
+	list_for_each_entry(entry, &used, node)
+		if (entry->pmu == pmu->pmu && entry->ctx == ctx)
+			return entry;
+	return NULL;
+}
+
+static struct entry *find_by_cpu(const struct pms_pmu *pmu, unsigned int cpu)
+{
+	struct entry *entry;
+
+	list_for_each_entry(entry, &used, node)
+		if (entry->pmu == pmu->pmu && cpumask_test_cpu(cpu, cpus_of(entry)))
+			return entry;
+	return NULL;
+}
+
+static struct entry *add_entry(const struct pms_pmu *pmu, unsigned long ctx, unsigned int cpu)
+{
+	struct entry *entry = list_first_entry_or_null(&spare, struct entry, node);
+
+	if (!entry) {
+		dropped++;
+		return NULL;
+	}
+	list_move_tail(&entry->node, &used);
+	entry->ctx = ctx;
+	entry->pmu = pmu->pmu;
+	memcpy(entry->name, pmu->name, sizeof(entry->name));
+	entry->id = ++last_id;
+	entry->domain = pms_hardware_domain(cpu, pmu->unit);
+	entry->owner = -1;
+	entry->refcnt = -1;
+	return entry;
+}
+
+static void refresh(struct entry *entry)
+{
+	pms_driver_read_context(driver, entry->ctx, &entry->owner, &entry->refcnt);
+}
+
+static struct pms_ctx_fact fact_of(struct entry *entry, int cpu)
+{
+	return (struct pms_ctx_fact){
+		.pmu = entry->name,
+		.cpu = cpu,
+		.domain = entry->domain,
+		.id = entry->id,
+		.owner = entry->owner,
+		.prev_owner = entry->owner,
+		.refcnt = entry->refcnt,
+		.cpus = cpus_of(entry),
+	};
+}
+
+static void report(enum pms_ctx_change change, struct entry *entry, int cpu)
+{
+	struct pms_ctx_fact fact = fact_of(entry, cpu);
+
+	pms_report_ctx(change, &fact);
+}
+
+/* A context whose count has not reached zero is unshared, even by its last CPU. */
+static void remove_cpu(struct entry *entry, unsigned int cpu, bool freed)
+{
+	cpumask_clear_cpu(cpu, cpus_of(entry));
+	if (freed)
+		entry->refcnt = 0;
+	else
+		refresh(entry);
+	report(freed ? PMS_CTX_FREE : PMS_CTX_UNSHARE, entry, cpu);
+	if (cpumask_empty(cpus_of(entry)))
+		list_move(&entry->node, &spare);
+}
+
+/* The classic driver gives a CPU an uncounted spare before it knows its siblings. */
+static unsigned long counted_context(const struct pms_pmu *pmu, unsigned int cpu)
+{
+	unsigned long ctx = pms_driver_context(pmu, cpu);
+	int owner, refcnt = -1;
+
+	pms_driver_read_context(driver, ctx, &owner, &refcnt);
+	return driver->layout.classic && !refcnt ? 0 : ctx;
+}
+
+static void join(const struct pms_pmu *pmu, unsigned int cpu)
+{
+	unsigned long ctx = counted_context(pmu, cpu);
+	struct entry *entry = find_by_cpu(pmu, cpu);
+	enum pms_ctx_change change = PMS_CTX_SHARE;
+
+	/* After an offline that was rolled back, the CPU joins a second time. */
+	if (entry && entry->ctx == ctx) {
+		int before = entry->refcnt;
+
+		refresh(entry);
+		if (entry->refcnt != before)
+			report(PMS_CTX_SHARE, entry, cpu);
+		return;
+	}
+	if (entry)
+		remove_cpu(entry, cpu, false);
+	if (!ctx)
+		return;
+
+	entry = find_by_address(pmu, ctx);
+	if (!entry) {
+		change = PMS_CTX_CREATE;
+		entry = add_entry(pmu, ctx, cpu);
+	}
+	if (!entry)
+		return;
+	cpumask_set_cpu(cpu, cpus_of(entry));
+	refresh(entry);
+	report(change, entry, cpu);
+}
+
+static void move(const struct pms_pmu *pmu, unsigned int cpu)
+{
+	struct entry *entry = find_by_cpu(pmu, cpu);
+	struct pms_ctx_fact fact;
+	int before;
+
+	if (!entry)
+		return;
+	before = entry->owner;
+	refresh(entry);
+	if (entry->owner == before)
+		return;
+	fact = fact_of(entry, cpu);
+	fact.prev_owner = before;
+	pms_report_ctx(PMS_CTX_MIGRATE, &fact);
+}
+
+/* A CPU that failed to come up has joined unseen, while it could not trace. */
+static void prepare_to_leave(const struct pms_pmu *pmu, unsigned int cpu)
+{
+	struct entry *entry = find_by_cpu(pmu, cpu);
+
+	if (entry && entry->ctx == pms_driver_context(pmu, cpu))
+		refresh(entry);
+	else
+		join(pmu, cpu);
+}
+
+/* Freed memory says nothing, so this goes by the count from before the step. */
+static void leave(const struct pms_pmu *pmu, unsigned int cpu)
+{
+	struct entry *entry = find_by_cpu(pmu, cpu);
+
+	if (entry)
+		remove_cpu(entry, cpu, entry->refcnt == 1);
+}
+
+static void for_each_pmu(void (*step)(const struct pms_pmu *, unsigned int), unsigned int cpu)
+{
+	struct pms_pmu pmu = {};
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&lock, flags);
+	while (driver && pms_driver_next_pmu(driver, &pmu))
+		step(&pmu, cpu);
+	raw_spin_unlock_irqrestore(&lock, flags);
+}
+
+void pms_ledger_joined(unsigned int cpu)
+{
+	for_each_pmu(join, cpu);
+}
+
+void pms_ledger_moved(unsigned int cpu)
+{
+	for_each_pmu(move, cpu);
+}
+
+void pms_ledger_leaving(unsigned int cpu)
+{
+	for_each_pmu(prepare_to_leave, cpu);
+}
+
+void pms_ledger_left(unsigned int cpu)
+{
+	for_each_pmu(leave, cpu);
+}
+
+static void adopt(const struct pms_pmu *pmu, unsigned int cpu)
+{
+	unsigned long ctx = counted_context(pmu, cpu);
+	struct entry *entry;
+
+	if (!ctx)
+		return;
+	entry = find_by_address(pmu, ctx) ?: add_entry(pmu, ctx, cpu);
+	if (entry)
+		cpumask_set_cpu(cpu, cpus_of(entry));
+}
+
+/* To the instance of @file, or if that is NULL, to everyone and the log. */
+void pms_ledger_replay(struct trace_event_file *file)
+{
+	struct entry *entry;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&lock, flags);
+	list_for_each_entry(entry, &used, node) {
+		struct pms_ctx_fact fact = fact_of(entry, -1);
+
+		/* The entry stays as it is, or a step under way would seem to change nothing. */
+		pms_driver_read_context(driver, entry->ctx, &fact.owner, &fact.refcnt);
+		fact.cpu = fact.owner;
+		fact.prev_owner = fact.owner;
+		if (file)
+			pms_report_state_to(file, &fact);
+		else
+			pms_report_ctx(PMS_CTX_STATE, &fact);
+	}
+	raw_spin_unlock_irqrestore(&lock, flags);
+}
+
+int pms_ledger_open(const struct pms_driver *found)
+{
+	/* At worst each CPU is alone in its node and its cache, and each UMC has a context. */
+	unsigned int i, capacity = 2 * nr_cpu_ids + PMS_MAX_PMUS;
+	size_t size = sizeof(struct entry) + cpumask_size();
+	void *entries = kvcalloc(capacity, size, GFP_KERNEL);
+	struct pms_pmu pmu = {};
+	struct entry *entry;
+
+	if (!entries)
+		return -ENOMEM;
+
+	raw_spin_lock_irq(&lock);
+	driver = found;
+	storage = entries;
+	dropped = 0;
+	for (i = 0; i < capacity; i++) {
+		entry = entries + i * size;
+		list_add_tail(&entry->node, &spare);
+	}
+	raw_spin_unlock_irq(&lock);
+
+	while (pms_driver_next_pmu(found, &pmu)) {
+		raw_spin_lock_irq(&lock);
+		for_each_possible_cpu(i)
+			adopt(&pmu, i);
+		list_for_each_entry(entry, &used, node)
+			refresh(entry);
+		raw_spin_unlock_irq(&lock);
+	}
+	pms_ledger_replay(NULL);
+	return 0;
+}
+
+void pms_ledger_close(void)
+{
+	void *entries;
+
+	raw_spin_lock_irq(&lock);
+	driver = NULL;
+	entries = storage;
+	storage = NULL;
+	INIT_LIST_HEAD(&used);
+	INIT_LIST_HEAD(&spare);
+	raw_spin_unlock_irq(&lock);
+	kvfree(entries);
+}
+
+u32 pms_ledger_id(const struct pms_pmu *pmu, unsigned long ctx)
+{
+	struct entry *entry;
+	unsigned long flags;
+	u32 id;
+
+	raw_spin_lock_irqsave(&lock, flags);
+	entry = find_by_address(pmu, ctx);
+	id = entry ? entry->id : 0;
+	raw_spin_unlock_irqrestore(&lock, flags);
+	return id;
+}
+
+unsigned long pms_ledger_dropped(void)
+{
+	return READ_ONCE(dropped);
+}

@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/cpu.h>
+#include <linux/mutex.h>
+
+#include "kernel/debugfs.h"
+#include "kernel/modules.h"
+#include "kernel/types.h"
+#include "uncore/files.h"
+#include "uncore/hardware.h"
+#include "uncore/hotplug.h"
+#include "uncore/ledger.h"
+#include "uncore/report.h"
+#include "uncore/uncore.h"
+
+/*
+ * Covers all below, and nests outside cpus_read_lock(). The driver's module
+ * cannot be freed while it is held, since its last notifier call waits here.
+ */
+static DEFINE_MUTEX(lock);
+static struct pms_driver driver;
+static bool attached;
+static const char *cause;
+static char detail[256];
+
+static __printf(2, 3) bool refuse(const char *id, const char *fmt, ...)
+{
+	va_list args;
+
+	cause = id;
+	va_start(args, fmt);
+	vsnprintf(detail, sizeof(detail), fmt, args);
+	va_end(args);
+	return false;
+}
+
+static bool no_memory(void)
+{
+	return refuse("no-memory", "the kernel is out of memory; load pmuscope again");
+}
+
+static bool driver_absent(void)
+{
+	driver.module = NULL;
+	return refuse("driver-absent",
+		      "the AMD uncore driver is not loaded or has no PMU; try modprobe amd-uncore");
+}
+
+static bool btf_missing(const char *name, int err)
+{
+	if (err == -ENOMEM)
+		return no_memory();
+	return refuse("btf-missing",
+		      "cannot read BTF from " PMS_TYPES_DIR "%s (%pe); the kernel needs %s",
+		      name, ERR_PTR(err),
+		      strcmp(name, "vmlinux") ? "CONFIG_DEBUG_INFO_BTF_MODULES" :
+						"CONFIG_DEBUG_INFO_BTF");
+}
+
+static bool hardware_is_there(void)
+{
+	if (!pms_hardware_is_amd())
+		return refuse("not-amd", "the CPU is %.16s; only AMD and Hygon have this driver",
+			      boot_cpu_data.x86_vendor_id);
+	if (!pms_hardware_has_counters())
+		return refuse("no-counters", "CPUID reports no uncore counters%s",
+			      boot_cpu_has(X86_FEATURE_HYPERVISOR) ?
+			      "; the hypervisor hides them, so run on the host" : "");
+	return true;
+}
+
+static bool understand_driver(const struct pms_btf *kernel)
+{
+	struct pms_types own = {};
+	struct pms_btf_type type;
+	struct pms_pmu pmu = {};
+	char why[128];
+	int err;
+
+	if (driver.module) {
+		err = pms_types_load(&own, driver.module->name, kernel);
+		if (err)
+			return btf_missing(driver.module->name, err);
+	} else if (pms_btf_find_struct(kernel, "amd_uncore", &type) &&
+		   !IS_BUILTIN(CONFIG_PERF_EVENTS_AMD_UNCORE)) {
+		return driver_absent();
+	}
+
+	err = pms_layout_read(&driver.layout, driver.module ? &own.btf : kernel, why, sizeof(why));
+	pms_types_free(&own);
+	if (err || pms_driver_locate(&driver, why, sizeof(why)))
+		return refuse("unknown-layout",
+			      "the driver's layout is unknown, so nothing is read from it: %s",
+			      why);
+
+	/* Built in, but kept from starting. */
+	if (!driver.module && !pms_driver_next_pmu(&driver, &pmu))
+		return driver_absent();
+	return true;
+}
+
+/* The probes come first, so that no step falls between them and the ledger. */
+static bool follow_driver(void)
+{
+	int err;
+
+	err = pms_probes_install(&pms_hotplug_probes, driver.module);
+	if (!err)
+		err = pms_probes_arm(&pms_hotplug_probes, true);
+	if (!err) {
+		cpus_read_lock();
+		pms_hardware_read_all();
+		err = pms_ledger_open(&driver);
+		cpus_read_unlock();
+	}
+	if (!err)
+		return true;
+
+	pms_probes_remove(&pms_hotplug_probes);
+	if (err == -ENOMEM)
+		return no_memory();
+	return refuse("probe-failed", "cannot probe %s (%pe); the kernel needs CONFIG_KRETPROBES",
+		      pms_hotplug_probes.failed, ERR_PTR(err));
+}
+
+/* @mod is NULL for the built-in driver. */
+static void attach(struct module *mod)
+{
+	const struct pms_btf *kernel;
+
+	if (attached || !hardware_is_there())
+		return;
+
+	driver = (struct pms_driver){ .module = mod };
+	pms_types_hold();
+	kernel = pms_types_kernel();
+	if (IS_ERR(kernel))
+		btf_missing("vmlinux", PTR_ERR(kernel));
+	else
+		attached = understand_driver(kernel) && follow_driver();
+	pms_types_release();
+}
+
+static void detach(void)
+{
+	pms_probes_remove(&pms_hotplug_probes);
+	pms_ledger_close();
+	attached = false;
+	driver_absent();
+}
+
+/* A patched copy may have a longer name, to stand beside the built-in driver. */
+static bool is_driver(const struct module *mod)
+{
+	return strstarts(mod->name, "amd_uncore");
+}
+
+static int module_changed(struct notifier_block *block, unsigned long state, void *data)
+{
+	struct module *mod = data;
+
+	if (!is_driver(mod))
+		return NOTIFY_DONE;
+
+	mutex_lock(&lock);
+	if (state == MODULE_STATE_GOING) {
+		if (mod == driver.module)
+			detach();
+	} else if (!driver.module) {
+		/* Coming, before its init function; or live, if it overtook our own. */
+		attach(mod);
+	}
+	mutex_unlock(&lock);
+	return NOTIFY_OK;
+}
+
+/* Below the kernel's own notifier, which publishes the module's BTF. */
+static struct notifier_block module_block = { .notifier_call = module_changed, .priority = -1 };
+
+static int sharing_show(struct seq_file *m, void *unused)
+{
+	int err = mutex_lock_interruptible(&lock);
+
+	if (err)
+		return err;
+	if (attached)
+		err = pms_files_show_sharing(m, &driver);
+	mutex_unlock(&lock);
+	return err;
+}
+DEFINE_SHOW_ATTRIBUTE(sharing);
+
+void pms_uncore_status(struct seq_file *m)
+{
+	mutex_lock(&lock);
+	if (attached)
+		seq_printf(m, "uncore: attached layout=%s driver=%s missed=%lu dropped=%lu\n",
+			   driver.layout.name, driver.module ? driver.module->name : "built-in",
+			   pms_probes_missed(&pms_hotplug_probes), pms_ledger_dropped());
+	else
+		seq_printf(m, "uncore: detached cause=%s detail=%s\n", cause, detail);
+	mutex_unlock(&lock);
+}
+
+int pms_uncore_init(void)
+{
+	struct module *mod;
+	int err;
+
+	err = register_module_notifier(&module_block);
+	if (err)
+		return err;
+
+	mutex_lock(&lock);
+	if (!driver.module) {
+		mod = pms_module_get(is_driver);
+		attach(mod);
+		module_put(mod);
+	}
+	if (!attached)
+		pr_info("uncore: %s\n", detail);
+	mutex_unlock(&lock);
+
+	pms_report_replay_state(pms_ledger_replay);
+	pms_debugfs_add("uncore", &sharing_fops);
+	return 0;
+}
+
+void pms_uncore_exit(void)
+{
+	unregister_module_notifier(&module_block);
+	detach();
+}
