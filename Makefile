@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# The targets that people use. The module's objects and flags are in Kbuild.
+
+VERSION := 0.1.0
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+O := build
+
+define help
+make [all]      the module and the command
+make module     pmuscope.ko, for the kernel whose headers are in KDIR
+make command    build/bin/pmuscope
+make demo       trace a CPU's removal and return, in the lab
+make run_tests  the selftests: here if this machine has uncore counters, else in the lab
+make matrix     the selftests on every kernel and machine of the lab
+make selftests  only build them, and install them into build/kselftest
+make check      the tests that need no root, guest or network
+make lint       checkpatch, shellcheck, sparse, clang-tidy and docutils
+make clean      remove what was built, but keep the lab's cache
+
+KDIR=DIR        the kernel's headers; the running kernel's by default
+O=DIR           write to DIR, not to build/ and ./pmuscope.ko
+V=1             show commands
+ON=host|lab     where run_tests runs
+ONLY='NAME...'  only these rows of selftests/plan
+JOBS=N          guests at once (2)
+DISRUPTIVE=1    on a host, also run tests that take CPUs offline
+KSELFTEST=DIR   use this kernel tree's kselftest, and download none
+endef
+
+ifneq ($(words $(O)),1)
+$(error O='$(O)' will not do. Name one directory, without spaces)
+else ifeq ($(realpath $(O)),$(CURDIR))
+$(error O=$(O) is the checkout itself. Name another directory)
+endif
+
+ko := $(if $(filter build,$(O)),,$(O)/)pmuscope.ko
+
+# Kbuild has its own idea of O.
+MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
+MAKEFLAGS += --no-print-directory
+
+quiet := $(findstring s,$(firstword -$(MAKEFLAGS)))
+Q := $(if $(filter 1,$(V)),,@)
+step = $(if $(quiet),,@printf '  %-8s %s\n' $1 $2)
+
+# Scripts start makes of their own, which must not inherit this one's variables and jobs.
+fresh := env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL -u MAKEOVERRIDES
+
+.DELETE_ON_ERROR:
+.PHONY: all module headers demo run_tests matrix check lint clean help
+
+all: module command
+
+include tools/pmuscope/build.mk
+include selftests/build.mk
+
+headers:
+	@test -e '$(KDIR)/Makefile' || { \
+		echo "No kernel headers in $(KDIR). Install linux-headers-$$(uname -r) (Debian," \
+		     "Ubuntu) or kernel-devel (Fedora, RHEL), or give KDIR=DIR." \
+		     "'make demo' needs neither." >&2; \
+		exit 1; }
+
+# Kbuild writes beside the sources, so it gets a tree of links to them.
+module: headers
+	$(Q)mkdir -p $(O)/kbuild
+	$(Q)cp -rsf '$(CURDIR)/Kbuild' '$(CURDIR)/module' $(O)/kbuild
+	$(Q)$(MAKE) -C '$(KDIR)' M='$(abspath $(O))/kbuild' modules
+	$(Q)cp $(O)/kbuild/pmuscope.ko $(ko)
+
+demo:
+	$(Q)$(fresh) O=$(O) tools/demo
+
+run_tests matrix:
+	$(Q)$(fresh) O=$(O) SUITE=$(SUITE) PMUSCOPE_KO='$(abspath $(ko))' selftests/run $@
+
+offline_tests := $(addprefix selftests/, cli/map.bats frame/judge.bats frame/plan.bats \
+	lab/usage.bats)
+
+check: command
+	@command -v bats jq | wc -l | grep -qx 2 || { \
+		echo "'make check' needs bats, jq and libbpf-dev. Install them." >&2; exit 1; }
+	$(Q)mkdir -p $(O)/unit
+	$(Q)$(MAKE) -C selftests/unit check OUTPUT='$(abspath $(O))/unit'
+	$(Q)$(fresh) PATH='$(abspath $(O))/bin':"$$PATH" bats $(offline_tests)
+
+lint:
+	$(Q)$(fresh) O=$(O) tools/lint
+
+# By name, since O may hold other things too.
+products := bin drivers framework kbuild kselftest lint logs selftests tools unit
+
+clean:
+	$(Q)rm -rf $(ko) $(products:%=$(O)/%)
+	$(Q)rmdir $(O) 2>/dev/null || :
+
+help:
+	$(info $(help))
+	@:

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PMUSCOPE_COMMAND_H
+#define PMUSCOPE_COMMAND_H
+
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
+
+enum exit_status {
+	EXIT_CLEAN	= 0,
+	EXIT_FOUND	= 1,
+	EXIT_UNCHECKED	= 2,	/* also for wrong usage */
+};
+
+struct options;
+
+struct command {
+	const char *name;
+	const char *summary;
+	enum exit_status (*run)(const struct options *options);
+};
+
+extern const struct command map_command;
+
+#endif

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finds and reads the module's files, and explains why when it cannot. */
+#include <errno.h>
+#include <mntent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "debugfs.h"
+#include "memory.h"
+#include "output.h"
+
+/* Reads fail with EAGAIN while the driver is being loaded or unloaded. */
+#define BUSY_TRIES	40
+#define BUSY_PAUSE_US	50000
+
+/* Far beyond any machine's state; it only stops a file that has no end. */
+#define MAX_FILE_SIZE	(16UL << 20)
+
+static char *find_mount(void)
+{
+	FILE *mounts = setmntent("/proc/mounts", "re");
+	struct mntent *mount;
+	char *root = NULL;
+
+	if (!mounts) {
+		output_problem("no-debugfs", "cannot read /proc/mounts: %s; give --debugfs DIR",
+			       strerror(errno));
+		return NULL;
+	}
+	while (!root && (mount = getmntent(mounts)))
+		if (!strcmp(mount->mnt_type, "debugfs"))
+			root = memory_check(strdup(mount->mnt_dir));
+	endmntent(mounts);
+
+	if (!root)
+		output_problem("no-debugfs", "debugfs is not mounted; as root, run: %s",
+			       "mount -t debugfs debugfs /sys/kernel/debug");
+	return root;
+}
+
+/* Returns 0 or an errno. */
+static int read_text(struct debugfs_file *file)
+{
+	FILE *stream = fopen(file->path, "re");
+	size_t length = 0, size = BUFSIZ;
+	int error = 0;
+
+	if (!stream)
+		return errno;
+	do {
+		size *= 2;
+		file->text = memory_resize(file->text, size + 1, 1);
+		length += fread(file->text + length, 1, size - length, stream);
+	} while (length == size && size < MAX_FILE_SIZE);
+	file->text[length] = '\0';
+
+	if (ferror(stream))
+		error = errno;
+	else if (length == size || strlen(file->text) != length)
+		error = EILSEQ;
+	fclose(stream);
+	return error;
+}
+
+static int explain(const char *root, const char *path, int error)
+{
+	struct stat info;
+
+	if (error == EACCES && geteuid())
+		return output_problem("not-root", "only root may read %s; run pmuscope as root",
+				      path);
+	if (stat(root, &info) || !S_ISDIR(info.st_mode))
+		return output_problem("no-debugfs",
+				      "'%s' is no directory; give debugfs's place with --debugfs",
+				      root);
+
+	switch (error) {
+	case ENOENT:
+		return output_problem("not-loaded",
+				      "%s is missing; as root, load the module: insmod pmuscope.ko",
+				      path);
+	case EAGAIN:
+		return output_problem("busy", "the driver is being loaded or unloaded; try again");
+	case EILSEQ:
+		return output_problem("malformed", "%s is not the module's text; check --debugfs",
+				      path);
+	default:
+		return output_problem("unreadable", "cannot read %s: %s; see the kernel's log",
+				      path, strerror(error));
+	}
+}
+
+static int read_below(struct debugfs_file *file, const char *root, const char *name)
+{
+	int tries = BUSY_TRIES, error;
+
+	if (asprintf(&file->path, "%s/pmuscope/%s", root, name) < 0)
+		memory_check(NULL);
+	while ((error = read_text(file)) == EAGAIN && --tries)
+		usleep(BUSY_PAUSE_US);
+	return error ? explain(root, file->path, error) : 0;
+}
+
+int debugfs_read(struct debugfs_file *file, const char *root, const char *name)
+{
+	char *mount;
+	int err;
+
+	*file = (struct debugfs_file){};
+	if (root)
+		return read_below(file, root, name);
+
+	mount = find_mount();
+	err = mount ? read_below(file, mount, name) : -1;
+	free(mount);
+	return err;
+}
+
+void debugfs_release(struct debugfs_file *file)
+{
+	free(file->path);
+	free(file->text);
+}

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Picks the subcommand, and owns the output for as long as that runs. */
+#include <signal.h>
+#include <string.h>
+
+#include "command.h"
+#include "options.h"
+#include "output.h"
+
+static const struct command * const commands[] = {
+	&map_command,
+};
+
+static enum exit_status show_help(void)
+{
+	output_printf("usage: pmuscope COMMAND [OPTION...]\n\ncommands:\n");
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		output_printf("  %-19s%s\n", commands[i]->name, commands[i]->summary);
+	output_printf("\noptions:\n%s", options_help);
+	return EXIT_CLEAN;
+}
+
+static const struct command *find_command(const char *name)
+{
+	if (!name) {
+		output_problem("usage", "no command given; see 'pmuscope --help'");
+		return NULL;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (!strcmp(name, commands[i]->name))
+			return commands[i];
+	output_problem("usage", "unknown command '%s'; see 'pmuscope --help'", name);
+	return NULL;
+}
+
+static enum exit_status dispatch(int argc, char **argv)
+{
+	const struct command *command;
+	struct options options;
+
+	if (options_parse(&options, argc, argv))
+		return EXIT_UNCHECKED;
+	if (options.help)
+		return show_help();
+	if (options.version) {
+		output_printf("pmuscope %s\n", PMUSCOPE_VERSION);
+		return EXIT_CLEAN;
+	}
+
+	command = find_command(options.command);
+	if (!command || output_open(options.output, options.json))
+		return EXIT_UNCHECKED;
+	return command->run(&options);
+}
+
+int main(int argc, char **argv)
+{
+	enum exit_status status;
+
+	/* A reader that went away is a write error like any other. */
+	signal(SIGPIPE, SIG_IGN);
+	status = dispatch(argc, argv);
+	return output_close() ? EXIT_UNCHECKED : status;
+}

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0
+/* pmuscope map: which CPUs share which context. */
+#include <stdlib.h>
+
+#include "command.h"
+#include "cpulist.h"
+#include "options.h"
+#include "output.h"
+#include "sharing.h"
+#include "status.h"
+#include "table.h"
+#include "text.h"
+
+static const char * const headings[] = {
+	"SOCKET", "PMU", "DOMAIN", "CPUS", "OWNER", "REFCOUNT", "CONTEXT", "COUNTERS",
+};
+
+static void cell_if_known(struct table *table, bool known, long value)
+{
+	if (known)
+		table_number(table, value);
+	else
+		table_text(table, "?");
+}
+
+static void add_context_row(struct table *table, const struct pmu *pmu,
+			    const struct context *context)
+{
+	cell_if_known(table, context->socket != SHARING_UNKNOWN, context->socket);
+	table_text(table, pmu->name);
+	cell_if_known(table, context->domain != SHARING_UNKNOWN, context->domain);
+	table_text(table, *context->cpus ? context->cpus : "-");
+	cell_if_known(table, context->readable, context->owner);
+	cell_if_known(table, context->readable, context->refcnt);
+	table_number(table, context->id);
+	table_number(table, pmu->counters);
+}
+
+static void add_idle_pmu_row(struct table *table, const struct pmu *pmu)
+{
+	table_text(table, "-");
+	table_text(table, pmu->name);
+	while ((table->nr_cells + 1) % table->columns)
+		table_text(table, "-");
+	table_number(table, pmu->counters);
+}
+
+static bool has_context(const struct sharing *sharing, size_t pmu)
+{
+	for (size_t i = 0; i < sharing->nr_contexts; i++)
+		if (sharing->contexts[i].pmu == pmu)
+			return true;
+	return false;
+}
+
+static void show_text(const struct status *status, const struct sharing *sharing)
+{
+	struct table table = { .columns = ARRAY_SIZE(headings) };
+	char *driver = text_escape(status->driver);
+	char *layout = text_escape(status->layout);
+
+	output_printf("driver %s, layout %s\n", driver, layout);
+	free(driver);
+	free(layout);
+
+	for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
+		table_text(&table, headings[i]);
+	for (size_t i = 0; i < sharing->nr_contexts; i++)
+		add_context_row(&table, &sharing->pmus[sharing->contexts[i].pmu],
+				&sharing->contexts[i]);
+	for (size_t i = 0; i < sharing->nr_pmus; i++)
+		if (!has_context(sharing, i))
+			add_idle_pmu_row(&table, &sharing->pmus[i]);
+	table_print(&table);
+}
+
+static void key_if_known(struct json_object *line, const char *key, bool known, long value)
+{
+	if (known)
+		output_json_int(line, key, value);
+	else
+		output_json_add(line, key, NULL);
+}
+
+static void show_json_driver(const struct status *status)
+{
+	struct json_object *line = output_json_begin("driver");
+
+	output_json_text(line, "driver", status->driver);
+	output_json_text(line, "layout", status->layout);
+	output_json_int(line, "missed", status->missed);
+	output_json_int(line, "dropped", status->dropped);
+	output_json_end(line);
+}
+
+static void show_json_pmu(const struct pmu *pmu)
+{
+	struct json_object *line = output_json_begin("pmu");
+
+	output_json_text(line, "pmu", pmu->name);
+	output_json_text(line, "unit", pmu->unit);
+	output_json_int(line, "counters", pmu->counters);
+	output_json_add(line, "cpumask", cpulist_json(pmu->cpumask));
+	output_json_end(line);
+}
+
+static void show_json_context(const struct pmu *pmu, const struct context *context)
+{
+	struct json_object *line = output_json_begin("context");
+
+	output_json_text(line, "pmu", pmu->name);
+	output_json_int(line, "id", context->id);
+	key_if_known(line, "socket", context->socket != SHARING_UNKNOWN, context->socket);
+	key_if_known(line, "domain", context->domain != SHARING_UNKNOWN, context->domain);
+	output_json_add(line, "cpus", cpulist_json(context->cpus));
+	key_if_known(line, "owner", context->readable, context->owner);
+	key_if_known(line, "refcnt", context->readable, context->refcnt);
+	output_json_end(line);
+}
+
+static void show_json(const struct status *status, const struct sharing *sharing)
+{
+	show_json_driver(status);
+	for (size_t i = 0; i < sharing->nr_pmus; i++)
+		show_json_pmu(&sharing->pmus[i]);
+	for (size_t i = 0; i < sharing->nr_contexts; i++)
+		show_json_context(&sharing->pmus[sharing->contexts[i].pmu], &sharing->contexts[i]);
+}
+
+static enum exit_status map_run(const struct options *options)
+{
+	struct sharing sharing = {};
+	struct status status;
+	int err;
+
+	err = status_read(&status, options->debugfs) ?: sharing_read(&sharing, options->debugfs);
+	if (!err) {
+		if (options->json)
+			show_json(&status, &sharing);
+		else
+			show_text(&status, &sharing);
+		err = status_check_losses(&status);
+	}
+	sharing_release(&sharing);
+	status_release(&status);
+	return err ? EXIT_UNCHECKED : EXIT_CLEAN;
+}
+
+const struct command map_command = {
+	.name		= "map",
+	.summary	= "show which CPUs share each uncore context",
+	.run		= map_run,
+};

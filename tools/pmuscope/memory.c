@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Allocation that cannot fail. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "command.h"
+#include "memory.h"
+
+void *memory_check(void *allocation)
+{
+	if (!allocation) {
+		fputs("pmuscope: no-memory: out of memory; free some and try again\n", stderr);
+		exit(EXIT_UNCHECKED);
+	}
+	return allocation;
+}
+
+void *memory_resize(void *array, size_t count, size_t size)
+{
+	return memory_check(reallocarray(array, count ?: 1, size));
+}

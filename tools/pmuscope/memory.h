@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PMUSCOPE_MEMORY_H
+#define PMUSCOPE_MEMORY_H
+
+#include <stddef.h>
+
+/* Neither returns NULL: without memory the command ends, with status 2. */
+void *memory_check(void *allocation);
+void *memory_resize(void *array, size_t count, size_t size);
+
+#endif

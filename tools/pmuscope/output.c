@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Everything that the command writes: results as text or JSON Lines, and problems. */
+#include <errno.h>
+#include <json.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "memory.h"
+#include "output.h"
+#include "text.h"
+
+#define JSON_STYLE	(JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE)
+
+static struct {
+	FILE *file;	/* NULL for standard output */
+	const char *name;
+	bool json;
+	int error;	/* of the first write that failed */
+} output = { .name = "standard output" };
+
+static int cannot_write(int error)
+{
+	output.json = false;
+	return output_problem("output", "cannot write to %s: %s; choose another place with -o",
+			      output.name, strerror(error));
+}
+
+int output_open(const char *path, bool json)
+{
+	output.json = json;
+	if (!path)
+		return 0;
+	output.name = path;
+	output.file = fopen(path, "we");
+	return output.file ? 0 : cannot_write(errno);
+}
+
+int output_close(void)
+{
+	if ((output.file ? fclose(output.file) : fflush(stdout)) && !output.error)
+		output.error = errno;
+	return output.error ? cannot_write(output.error) : 0;
+}
+
+void output_printf(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	if (vfprintf(output.file ?: stdout, format, arguments) < 0 && !output.error)
+		output.error = errno;
+	va_end(arguments);
+}
+
+static void tell_user(const char *cause, const char *detail)
+{
+	char *safe_cause = text_escape(cause);
+	char *safe_detail = text_escape(detail);
+
+	fprintf(stderr, "pmuscope: %s: %s\n", safe_cause, safe_detail);
+	free(safe_cause);
+	free(safe_detail);
+}
+
+int output_problem(const char *cause, const char *format, ...)
+{
+	va_list arguments;
+	char *detail;
+
+	va_start(arguments, format);
+	if (vasprintf(&detail, format, arguments) < 0)
+		detail = NULL;
+	va_end(arguments);
+
+	/* On a terminal or in one log, a problem follows the results that it is about. */
+	if (fflush(stdout) && !output.error)
+		output.error = errno;
+	tell_user(cause, memory_check(detail));
+	if (output.json) {
+		struct json_object *line = output_json_begin("problem");
+
+		output_json_text(line, "cause", cause);
+		output_json_text(line, "detail", detail);
+		output_json_end(line);
+	}
+	free(detail);
+	return -1;
+}
+
+struct json_object *output_json_begin(const char *type)
+{
+	struct json_object *line = memory_check(json_object_new_object());
+
+	output_json_text(line, "type", type);
+	return line;
+}
+
+void output_json_add(struct json_object *line, const char *key, struct json_object *value)
+{
+	if (json_object_object_add(line, key, value))
+		memory_check(NULL);
+}
+
+void output_json_int(struct json_object *line, const char *key, long value)
+{
+	output_json_add(line, key, memory_check(json_object_new_int64(value)));
+}
+
+void output_json_text(struct json_object *line, const char *key, const char *value)
+{
+	char *safe = text_escape(value);
+
+	output_json_add(line, key, memory_check(json_object_new_string(safe)));
+	free(safe);
+}
+
+void output_json_end(struct json_object *line)
+{
+	const char *text = json_object_to_json_string_ext(line, JSON_STYLE);
+
+	output_printf("%s\n", (char *)memory_check((void *)text));
+	json_object_put(line);
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PMUSCOPE_OUTPUT_H
+#define PMUSCOPE_OUTPUT_H
+
+#include <stdbool.h>
+
+#define __printf(string, first)	__attribute__((__format__(printf, string, first)))
+
+struct json_object;
+
+/* Results go to standard output unless @path is given. Closing reports any failed write. */
+int output_open(const char *path, bool json);
+int output_close(void);
+
+/* Text from outside must pass through text_escape() first. */
+__printf(1, 2) void output_printf(const char *format, ...);
+
+/*
+ * Says why something could not be done: on standard error, and among the results
+ * if those are JSON. Returns -1. Throughout the command, a function that returns
+ * -1 has called this.
+ */
+__printf(2, 3) int output_problem(const char *cause, const char *format, ...);
+
+/* One line of JSON. A NULL @value is JSON's null; ending the line frees it. */
+struct json_object *output_json_begin(const char *type);
+void output_json_add(struct json_object *line, const char *key, struct json_object *value);
+void output_json_int(struct json_object *line, const char *key, long value);
+void output_json_text(struct json_object *line, const char *key, const char *value);
+void output_json_end(struct json_object *line);
+
+#endif
