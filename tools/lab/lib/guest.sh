@@ -13,7 +13,9 @@ GUEST_BAD_TAINTS=$((1 << 5 | 1 << 7 | 1 << 9 | 1 << 14))
 GUEST_CMDLINE='console=ttyS0 loglevel=5 panic=-1 oops=panic panic_on_warn=1 mitigations=off'
 # The emulator's clock runs on while the host serves others.
 GUEST_CMDLINE+=' tsc=reliable no_timer_check'
-GUEST_CMDLINE+=' cryptomgr.notests'
+# QEMU keeps translated code by its address. With libraries at fixed addresses,
+# a process starts in less than half the time.
+GUEST_CMDLINE+=' norandmaps cryptomgr.notests'
 
 guest_cleanup()
 {
