@@ -23,6 +23,7 @@ kernel_download()
 {
 	local image=linux-image-$KERNEL_RELEASE headers=linux-headers-$KERNEL_RELEASE more
 
+	apt_index "$KERNEL_SUITE"
 	[[ $(apt_tool "$KERNEL_SUITE" apt-cache show "$image" 2>/dev/null) ]] || image+=-unsigned
 	more=$(kernel_dependencies "$image" "$headers" | sort -u) ||
 		die "$KERNEL_SUITE no longer has $KERNEL_RELEASE; pass --refresh to get its successor"

@@ -141,7 +141,9 @@ release_resolve()
 		((${#matches[@]} < 2)) ||
 			die "kernel '$1' is ambiguous; choose one of: ${matches[*]}"
 	fi
-	KERNEL_NAME=$(IFS=/ && echo "${matches[*]}")
+	KERNEL_NAME=$(IFS=- && echo "${matches[*]}")
+	[[ ! $KERNEL_NAME =~ ^([a-z-]+)-([0-9].*) ]] ||
+		KERNEL_NAME=${BASH_REMATCH[1]}/${BASH_REMATCH[2]}
 	[[ $KERNEL_NAME =~ ^[a-z][a-z-]*/[0-9]+\.[0-9][a-z0-9.+~-]*$ ]] ||
 		die "unknown kernel '$1'; give SUITE/SERIES, SUITE/RELEASE, a directory," \
 		    "or one of: $(kernel_names | xargs)"
