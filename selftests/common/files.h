@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Small text files, as in sysfs. A test is a short process: strings are never freed. */
+#ifndef FILES_H
+#define FILES_H
+
+#include <stdbool.h>
+
+#define PRINTF(n) __attribute__((format(printf, n, n + 1)))
+
+char *format(const char *fmt, ...) PRINTF(1);
+
+/* Without the last newline. try_read() returns NULL where read_text() fails the test. */
+char *try_read(const char *path);
+char *read_text(const char *path);
+long read_number(const char *path);
+
+/* try_write() returns 0 or an errno. */
+int try_write(const char *path, const char *text);
+void write_text(const char *path, const char *text);
+
+/* Writes, and has undo_all() put the old contents back. */
+void change_text(const char *path, const char *text);
+
+bool exists(const char *path);
+
+/* The output of a shell command, with its exit status in @status. */
+char *run(int *status, const char *fmt, ...) PRINTF(2);
+
+#endif

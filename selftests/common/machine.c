@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <cpuid.h>
+
+#include "files.h"
+#include "machine.h"
+#include "needs.h"
+#include "undo.h"
+
+static int lab(const char *name)
+{
+	const char *value = getenv(name);
+
+	if (!value)
+		fail("the lab did not set %s", name);
+	return (int)strtol(value, NULL, 10);
+}
+
+static char *last_cache_file(int cpu, const char *name)
+{
+	int index = 0;
+
+	while (exists(format(CPU_DIR "/cpu%d/cache/index%d", cpu, index + 1)))
+		index++;
+	return format(CPU_DIR "/cpu%d/cache/index%d/%s", cpu, index, name);
+}
+
+static void describe_lab(struct machine *m)
+{
+	m->amd = strcmp(getenv("LAB_VENDOR") ?: "", "intel");
+	m->family = lab("LAB_FAMILY");
+	m->counters[UNIT_NODE] = lab("LAB_DF_COUNTERS");
+	m->counters[UNIT_CACHE] = lab("LAB_LLC_COUNTERS");
+	m->counters[UNIT_UMC] = lab("LAB_UMC_COUNTERS");
+	m->umcs = lab("LAB_UMCS");
+	for (int cpu = 0; cpu < lab("LAB_CPUS"); cpu++) {
+		m->socket[cpu] = cpu / lab("LAB_SOCKET_CPUS");
+		m->node[cpu] = cpu / lab("LAB_NODE_CPUS");
+		m->cache[cpu] = cpu - cpu % lab("LAB_LLC_CPUS");
+	}
+}
+
+static void count_counters(struct machine *m)
+{
+	unsigned int eax, ebx, ecx, edx;
+
+	__cpuid(0x80000001, eax, ebx, ecx, edx);
+	if (!(ecx >> 22 & 1))
+		return;
+	m->counters[UNIT_NODE] = ecx >> 24 & 1 ? 4 : 0;
+	m->counters[UNIT_CACHE] = !(ecx >> 28 & 1) ? 0 : m->family < 0x17 ? 4 : 6;
+	if (!m->counters[UNIT_NODE] || !__get_cpuid(0x80000022, &eax, &ebx, &ecx, &edx) ||
+	    !(eax & 1))
+		return;
+	m->counters[UNIT_NODE] = (int)(ebx >> 10 & 0x3f);
+	m->umcs = __builtin_popcount(ecx);
+	m->counters[UNIT_UMC] = m->umcs ? (int)(ebx >> 16 & 0xff) / m->umcs : 0;
+}
+
+static int node_of(int cpu)
+{
+	unsigned int eax, ebx, ecx, edx;
+	cpu_set_t before, only;
+
+	CPU_ZERO(&only);
+	CPU_SET(cpu, &only);
+	if (sched_getaffinity(0, sizeof(before), &before) ||
+	    sched_setaffinity(0, sizeof(only), &only))
+		fail("cannot run on CPU %d: %m", cpu);
+	__cpuid(0x8000001e, eax, ebx, ecx, edx);
+	sched_setaffinity(0, sizeof(before), &before);
+	return (int)(ecx & 0xff);
+}
+
+static void describe_host(struct machine *m)
+{
+	unsigned int eax, ebx, ecx, edx;
+
+	__cpuid(0, eax, ebx, ecx, edx);
+	m->amd = !memcmp(&ebx, "Auth", 4) || !memcmp(&ebx, "Hygo", 4);
+	__cpuid(1, eax, ebx, ecx, edx);
+	m->family = (int)((eax >> 8 & 0xf) + (eax >> 20 & 0xff));
+	if (m->amd)
+		count_counters(m);
+	if (!m->counters[UNIT_NODE] && !m->counters[UNIT_CACHE])
+		return;
+
+	for_each_cpu_in(cpu, &m->cpus) {
+		cpu_set_t cache = parse_cpus(read_text(last_cache_file(cpu, "shared_cpu_list")));
+		char *socket = format(CPU_DIR "/cpu%d/topology/physical_package_id", cpu);
+
+		m->socket[cpu] = (int)read_number(socket);
+		m->node[cpu] = node_of(cpu);
+		m->cache[cpu] = next_cpu(&cache, -1);
+	}
+}
+
+const struct machine *machine(void)
+{
+	static struct machine m;
+
+	if (CPU_COUNT(&m.cpus))
+		return &m;
+	m.cpus = online_cpus();
+	if (in_lab())
+		describe_lab(&m);
+	else
+		describe_host(&m);
+	if (m.counters[UNIT_CACHE])
+		for_each_cpu_in(cpu, &m.cpus)
+			m.cache_id[cpu] = (int)read_number(last_cache_file(cpu, "id"));
+	return &m;
+}
+
+cpu_set_t siblings(enum unit unit, int cpu)
+{
+	const int *ids = unit == UNIT_CACHE ? machine()->cache : machine()->node;
+	cpu_set_t online = online_cpus(), set;
+
+	CPU_ZERO(&set);
+	for_each_cpu_in(other, &online)
+		if (ids[other] == ids[cpu])
+			CPU_SET(other, &set);
+	return set;
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a test needs from the machine. Each skip says what is missing. */
+#ifndef NEEDS_H
+#define NEEDS_H
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static inline bool in_lab(void)
+{
+	return getenv("LAB_MACHINE");
+}
+
+static inline bool may_disrupt(void)
+{
+	return !strcmp(getenv("DISRUPTIVE") ?: "", "1");
+}
+
+#define NEED(condition, ...)				\
+	do {						\
+		if (!(condition))			\
+			SKIP(return, __VA_ARGS__);	\
+	} while (0)
+
+#define NEED_ROOT()	NEED(!geteuid(), "needs root")
+#define NEED_DISRUPTIVE() \
+	NEED(may_disrupt(), "takes CPUs offline or changes settings; set DISRUPTIVE=1")
+#define NEED_LAB()	NEED(in_lab(), "damages the kernel, so runs only in the lab")
+
+#endif

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "files.h"
+#include "pmus.h"
+#include "undo.h"
+
+static bool add_pmu(struct pmus *pmus, const char *name, enum unit unit)
+{
+	char *type = format(PMU_DIR "/%s/type", name);
+	struct pmu *pmu = &pmus->pmu[pmus->count];
+
+	if (!exists(type))
+		return false;
+	if (pmus->count++ == MAX_PMUS)
+		fail("there are more than %d uncore PMUs", MAX_PMUS);
+	snprintf(pmu->name, sizeof(pmu->name), "%s", name);
+	pmu->unit = unit;
+	pmu->type = (unsigned int)read_number(type);
+	return true;
+}
+
+void find_pmus(struct pmus *pmus)
+{
+	pmus->count = 0;
+	add_pmu(pmus, "amd_nb", UNIT_NODE);
+	add_pmu(pmus, "amd_df", UNIT_NODE);
+	add_pmu(pmus, "amd_l2", UNIT_CACHE);
+	add_pmu(pmus, "amd_l3", UNIT_CACHE);
+	for (int i = 0; add_pmu(pmus, format("amd_umc_%d", i), UNIT_UMC); i++)
+		;
+}
+
+const struct pmu *pmu_of_unit(const struct pmus *pmus, enum unit unit)
+{
+	for_each_pmu(pmu, pmus)
+		if (pmu->unit == unit)
+			return pmu;
+	return NULL;
+}
+
+cpu_set_t pmu_cpumask(const struct pmu *pmu)
+{
+	return parse_cpus(read_text(format(PMU_DIR "/%s/cpumask", pmu->name)));
+}
+
+int open_attr(struct perf_event_attr *attr, int pid, int cpu, int group)
+{
+	long fd;
+
+	attr->size = sizeof(*attr);
+	fd = syscall(SYS_perf_event_open, attr, pid, cpu, group, PERF_FLAG_FD_CLOEXEC);
+	return fd < 0 ? -errno : (int)fd;
+}
+
+int open_event(unsigned int type, unsigned long long config, int cpu, int group)
+{
+	struct perf_event_attr attr = { .type = type, .config = config };
+
+	return open_attr(&attr, -1, cpu, group);
+}
+
+static bool joins_group(int leader, int cpu)
+{
+	int fd = open_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, cpu, leader);
+
+	return fd >= 0 && !close(fd);
+}
+
+int driver_owner(const struct pmu *pmu, int cpu)
+{
+	struct perf_event_attr attr = { .type = pmu->type, .disabled = 1 };
+	int leader = open_attr(&attr, -1, cpu, -1);
+	cpu_set_t online;
+
+	if (leader == -ENODEV)
+		return -1;
+	if (leader < 0)
+		fail("cannot open %s on CPU %d: %s", pmu->name, cpu, strerror(-leader));
+
+	online = online_cpus();
+	for_each_cpu_in(owner, &online) {
+		if (joins_group(leader, owner)) {
+			close(leader);
+			return owner;
+		}
+	}
+	fail("a %s event opened on CPU %d is on no online CPU", pmu->name, cpu);
+}

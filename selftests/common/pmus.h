@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The AMD uncore PMUs, as any program sees them through sysfs and perf_event_open(). */
+#ifndef PMUS_H
+#define PMUS_H
+
+#include <linux/perf_event.h>
+
+#include "machine.h"
+
+#define PMU_DIR		"/sys/bus/event_source/devices"
+#define MAX_PMUS	128
+
+struct pmu {
+	char name[16];
+	enum unit unit;
+	unsigned int type;
+};
+
+struct pmus {
+	int count;
+	struct pmu pmu[MAX_PMUS];
+};
+
+#define for_each_pmu(p, pmus) \
+	for (const struct pmu *p = (pmus)->pmu; p < (pmus)->pmu + (pmus)->count; p++)
+
+/* In the order node, cache, UMCs. */
+void find_pmus(struct pmus *pmus);
+const struct pmu *pmu_of_unit(const struct pmus *pmus, enum unit unit);
+cpu_set_t pmu_cpumask(const struct pmu *pmu);
+
+/* Both return a descriptor, or a negative errno. */
+int open_attr(struct perf_event_attr *attr, int pid, int cpu, int group);
+int open_event(unsigned int type, unsigned long long config, int cpu, int group);
+
+/*
+ * The CPU to which the driver moves an event opened on @cpu, or -1 if it has no
+ * context there. A group must stay on one CPU, which gives the answer away.
+ */
+int driver_owner(const struct pmu *pmu, int cpu);
+
+#endif

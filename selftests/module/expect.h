@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What pmuscope ought to say, worked out from how the driver treats events. */
+#ifndef EXPECT_H
+#define EXPECT_H
+
+#include "pmus.h"
+
+/* For each PMU and CPU, the owner as driver_owner() finds it. */
+struct view {
+	struct pmus pmus;
+	short owner[MAX_PMUS][CPU_SETSIZE];
+};
+
+struct view *look_at_driver(void);
+cpu_set_t sharers(const struct view *view, int pmu, int cpu);
+
+/* The fields of a tracepoint, but for the id, which only pmuscope knows. */
+char *ctx_fields(const struct pmu *pmu, int cpu, int owner, const cpu_set_t *cpus);
+
+/* Sorted, and without ids: debugfs's ctx lines, and the uncore_ctx_state events. */
+char *expected_contexts(const struct view *view);
+char *reported_contexts(void);
+char *expected_states(const struct view *view);
+
+/* The events, without ids, of @cpu's going offline or coming online. */
+char *expected_story(const struct view *before, const struct view *after, int cpu);
+
+/* The layout that the running driver's symbols imply. @module is NULL if built in. */
+const char *expected_layout(const char *module);
+
+#endif

@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <stdio.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include "scope.h"
+
+static int load(const char *path, const char *args)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	int error = fd < 0 || syscall(SYS_finit_module, fd, args, 0) ? errno : 0;
+
+	close(fd);
+	return error;
+}
+
+static int unload(const char *name)
+{
+	return syscall(SYS_delete_module, name, O_NONBLOCK) ? errno : 0;
+}
+
+static void undo_by_loading(const char *path, const char *args)
+{
+	load(path, args);
+}
+
+static void undo_by_unloading(const char *name, const char *unused)
+{
+	unload(name);
+}
+
+/* A module's name is not its file's, but it is the newest in /proc/modules. */
+static char *newest_module(void)
+{
+	char *modules = read_text("/proc/modules");
+
+	return strsep(&modules, " ");
+}
+
+int try_insmod(const char *path, const char *args)
+{
+	int error = load(path, args);
+
+	if (!error)
+		undo_add(undo_by_unloading, newest_module(), "");
+	return error;
+}
+
+void insmod(const char *path, const char *args)
+{
+	int error = try_insmod(path, args);
+
+	if (error)
+		fail("cannot load %s: %s", path, strerror(error));
+}
+
+void rmmod(const char *name)
+{
+	int error = unload(name);
+
+	if (error)
+		fail("cannot unload %s: %s", name, strerror(error));
+}
+
+void load_pmuscope(const char *args)
+{
+	if (exists("/sys/module/pmuscope")) {
+		undo_add(undo_by_loading, getenv("PMUSCOPE_KO"), "");
+		rmmod("pmuscope");
+	}
+	insmod(getenv("PMUSCOPE_KO"), args);
+}
+
+static char *driver_name;
+
+char *driver_file(const char *variant)
+{
+	return format("%s/amd_uncore_%s.ko", getenv("LAB_MODULES"), variant);
+}
+
+void load_driver(const char *variant)
+{
+	insmod(driver_file(variant), "");
+	driver_name = newest_module();
+}
+
+void unload_driver(void)
+{
+	rmmod(driver_name);
+}
+
+char *scope_file(const char *name)
+{
+	return read_text(format(DEBUGFS "/pmuscope/%s", name));
+}
+
+static void undo_instance(const char *instance, const char *unused)
+{
+	rmdir(instance);
+}
+
+char *new_instance(void)
+{
+	static int count;
+	char *instance = format(TRACEFS "/instances/selftest-%d-%d", getpid(), count++);
+
+	undo_add(undo_instance, instance, "");
+	if (mkdir(instance, 0700))
+		fail("cannot create %s: %m", instance);
+	/* The events of one hotplug step come from several CPUs. */
+	write_text(format("%s/trace_clock", instance), "counter");
+	return instance;
+}
+
+void remove_instance(const char *instance)
+{
+	if (rmdir(instance))
+		fail("cannot remove %s: %m", instance);
+}
+
+void enable_event(const char *instance, const char *event)
+{
+	write_text(format("%s/events/pmuscope/%s/enable", instance, event), "1");
+}
+
+char *trace_events(const char *prefix)
+{
+	char *instance = new_instance();
+	glob_t found;
+
+	if (glob(format("%s/events/pmuscope/%s*/enable", instance, prefix), 0, NULL, &found))
+		fail("pmuscope has no event %s*", prefix);
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		write_text(found.gl_pathv[i], "1");
+	globfree(&found);
+	return instance;
+}
+
+char *take_trace(const char *instance)
+{
+	char *path = format("%s/trace_pipe", instance), *text, chunk[4096];
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	ssize_t length;
+	size_t size;
+	FILE *out;
+
+	if (fd < 0)
+		fail("cannot open %s: %m", path);
+	out = open_memstream(&text, &size);
+	while ((length = read(fd, chunk, sizeof(chunk))) > 0)
+		fwrite(chunk, 1, length, out);
+	fclose(out);
+	close(fd);
+	return lines_with(text, "uncore_");
+}
+
+int open_log(void)
+{
+	int log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+	if (log < 0 || lseek(log, 0, SEEK_END) < 0)
+		fail("cannot follow /dev/kmsg: %m");
+	return log;
+}
+
+char *take_log(int log)
+{
+	static const char prefix[] = ";pmuscope: ";
+	char record[8192], *text;
+	ssize_t length;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	while ((length = read(log, record, sizeof(record) - 1)) > 0) {
+		char *line;
+
+		record[length] = '\0';
+		line = strstr(record, prefix);
+		/* The kernel itself says this of any module from outside its tree. */
+		if (line && !strstr(line, "taint"))
+			fputs(line + strlen(prefix), out);
+	}
+	fclose(out);
+	return text;
+}
+
+void hide(const char *path)
+{
+	struct stat st;
+
+	if (stat(path, &st) || unshare(CLONE_NEWNS) ||
+	    mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) ||
+	    (S_ISDIR(st.st_mode) ? mount("none", path, "tmpfs", MS_RDONLY, NULL) :
+				   mount("/dev/null", path, NULL, MS_BIND, NULL)))
+		fail("cannot hide %s: %m", path);
+}

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Loading pmuscope and listening to it. undo_all() reverses all of it. */
+#ifndef SCOPE_H
+#define SCOPE_H
+
+#include "files.h"
+#include "needs.h"
+#include "pmus.h"
+#include "records.h"
+#include "undo.h"
+
+#define DEBUGFS	"/sys/kernel/debug"
+#define TRACEFS	"/sys/kernel/tracing"
+
+#define NEED_MODULE()								\
+	do {									\
+		NEED_ROOT();							\
+		NEED(getenv("PMUSCOPE_KO"), "PMUSCOPE_KO must name pmuscope.ko"); \
+	} while (0)
+
+#define NEED_PMUS(pmus)								\
+	do {									\
+		find_pmus(pmus);						\
+		NEED((pmus)->count, "no AMD uncore PMU; try modprobe amd-uncore"); \
+	} while (0)
+
+/* try_insmod() returns 0 or an errno. */
+int try_insmod(const char *path, const char *args);
+void insmod(const char *path, const char *args);
+void rmmod(const char *name);
+
+/* A copy that is loaded already makes way, and comes back afterwards. */
+void load_pmuscope(const char *args);
+
+/* The variant of the driver that the lab built as amd_uncore_@variant.ko. */
+char *driver_file(const char *variant);
+void load_driver(const char *variant);
+void unload_driver(void);
+
+/* A file of debugfs pmuscope/. */
+char *scope_file(const char *name);
+
+/* Returns the directory of a new trace instance, with no event enabled. */
+char *new_instance(void);
+void remove_instance(const char *instance);
+void enable_event(const char *instance, const char *event);
+
+/* An instance with each of the events whose names start with @prefix. */
+char *trace_events(const char *prefix);
+
+/* Each of pmuscope's events since the last call, as "name: fields". */
+char *take_trace(const char *instance);
+
+/* The kernel's log from now on; take_log() gives pmuscope's lines since the last call. */
+int open_log(void);
+char *take_log(int log);
+
+/* Hides @path from this process, as if the kernel had no such file. */
+void hide(const char *path);
+
+#endif

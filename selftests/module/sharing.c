@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0
+/* pmuscope reports the sharing that the driver really does, on any machine. */
+#include <kselftest_harness.h>
+
+#include "expect.h"
+#include "scope.h"
+
+FIXTURE(sharing) {
+	struct pmus pmus;
+};
+
+FIXTURE_SETUP(sharing)
+{
+	NEED_MODULE();
+	NEED_PMUS(&self->pmus);
+	machine();
+	load_pmuscope("");
+}
+
+FIXTURE_TEARDOWN(sharing)
+{
+	undo_all();
+}
+
+TEST_F(sharing, each_pmu_is_listed_with_the_cpumask_of_sysfs)
+{
+	char *listed = lines_with(scope_file("uncore"), "pmu name=");
+
+	EXPECT_EQ(self->pmus.count, count_lines(listed));
+	for_each_pmu(pmu, &self->pmus) {
+		char *line = lines_with(listed, format(" name=%s ", pmu->name));
+		cpu_set_t mask = pmu_cpumask(pmu);
+
+		EXPECT_STREQ(format_cpus(&mask), field(line, "cpumask"));
+	}
+}
+
+/* A pinned event that finds no counter reads as end of file. */
+static bool can_count(const struct pmu *pmu)
+{
+	struct perf_event_attr attr = { .type = pmu->type, .pinned = 1 };
+	cpu_set_t mask = pmu_cpumask(pmu);
+	int fd = open_attr(&attr, -1, next_cpu(&mask, -1), -1);
+	__u64 count;
+	bool counts = read(fd, &count, sizeof(count)) == sizeof(count);
+
+	close(fd);
+	return counts;
+}
+
+TEST_F(sharing, counters_are_those_of_the_hardware_unless_the_driver_lost_them)
+{
+	char *listed = scope_file("uncore");
+
+	for_each_pmu(pmu, &self->pmus) {
+		char *line = lines_with(listed, format(" name=%s ", pmu->name));
+
+		EXPECT_EQ(can_count(pmu) ? machine()->counters[pmu->unit] : 0,
+			  number_field(line, "counters"));
+	}
+}
+
+TEST_F(sharing, contexts_are_those_that_events_land_in)
+{
+	EXPECT_STREQ(expected_contexts(look_at_driver()), reported_contexts());
+}
+
+/* Some kernels take a socket for a node. Their cpumask then has a CPU a socket. */
+static bool merges_nodes(const struct pmus *pmus)
+{
+	cpu_set_t mask = pmu_cpumask(pmu_of_unit(pmus, UNIT_NODE));
+	int last = last_cpu(&machine()->cpus);
+
+	return machine()->node[last] > machine()->socket[last] &&
+	       CPU_COUNT(&mask) == machine()->socket[last] + 1;
+}
+
+static cpu_set_t socket_of(int cpu)
+{
+	cpu_set_t set = online_cpus();
+
+	for_each_cpu_in(other, &machine()->cpus)
+		if (machine()->socket[other] != machine()->socket[cpu])
+			CPU_CLR(other, &set);
+	return set;
+}
+
+TEST_F(sharing, contexts_span_the_units_of_the_machine)
+{
+	bool merged = merges_nodes(&self->pmus);
+	char *contexts = scope_file("uncore");
+
+	if (merged)
+		TH_LOG("this kernel merges the nodes of a socket, and pmuscope must show that");
+	for_each_pmu(pmu, &self->pmus) {
+		char *lines = lines_with(contexts, format("ctx pmu=%s ", pmu->name));
+		cpu_set_t covered;
+
+		CPU_ZERO(&covered);
+		for (char *line; (line = strtok_r(lines, "\n", &lines));) {
+			cpu_set_t cpus = parse_cpus(field(line, "cpus"));
+			int first = next_cpu(&cpus, -1);
+			cpu_set_t unit = merged && pmu->unit != UNIT_CACHE ?
+					 socket_of(first) : siblings(pmu->unit, first);
+
+			EXPECT_STREQ(format_cpus(&unit), format_cpus(&cpus));
+			CPU_OR(&covered, &covered, &cpus);
+		}
+		EXPECT_NE(0, CPU_COUNT(&covered));
+		if (pmu->unit != UNIT_UMC)
+			EXPECT_STREQ(format_cpus(&machine()->cpus), format_cpus(&covered));
+	}
+}
+
+TEST_F_TIMEOUT(sharing, each_hotplug_step_is_told_as_it_happened, 300)
+{
+	struct view *before = look_at_driver();
+	int cpus[4], count = 0;
+	char *instance;
+
+	NEED_DISRUPTIVE();
+	/* The last four empty a node of most machines, and a cache of the others. */
+	for (int cpu = last_cpu(&machine()->cpus); cpu > 0 && count < 4; cpu--)
+		if (CPU_ISSET(cpu, &machine()->cpus) && can_go_offline(cpu))
+			cpus[count++] = cpu;
+	ASSERT_GT(count, 0);
+
+	instance = trace_events("uncore_ctx_");
+	take_trace(instance);
+	for (int step = 0; step < 2 * count; step++) {
+		/* Down from the lowest, which is an owner; up from the highest. */
+		int cpu = step < count ? cpus[count - 1 - step] : cpus[step - count];
+		struct view *after;
+
+		set_online(cpu, step >= count);
+		after = look_at_driver();
+		ASSERT_STREQ(expected_story(before, after, cpu),
+			     without_field(take_trace(instance), "id"));
+		ASSERT_STREQ(expected_contexts(after), reported_contexts());
+		before = after;
+	}
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0
+# The module's pure files, compiled for user space and run under sanitizers.
+OUTPUT ?= ../../build/unit
+MODULE := ../../module
+
+CFLAGS := -g -O1 -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers -Werror \
+	-D_GNU_SOURCE -I. -I$(MODULE) -fsanitize=address,undefined -fno-sanitize-recover=all
+LDLIBS := -lcmocka -lbpf
+
+programs := $(addprefix $(OUTPUT)/, btf layout)
+
+check: $(programs)
+	@for program in $^; do CMOCKA_MESSAGE_OUTPUT=TAP $$program || exit; done
+
+$(OUTPUT)/btf: $(MODULE)/kernel/btf.c
+$(OUTPUT)/layout: $(MODULE)/kernel/btf.c $(MODULE)/uncore/layout.c
+
+$(OUTPUT)/%: %.c $(wildcard *.h $(MODULE)/*/*.h)
+	@mkdir -p $(OUTPUT)
+	@$(CC) $(CFLAGS) $(filter %.c,$^) $(LDLIBS) -o $@
+
+.PHONY: check

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The little of the kernel that the module's pure files use. */
+#ifndef USERSPACE_H
+#define USERSPACE_H
+
+#include <errno.h>
+#include <limits.h>
+#include <linux/types.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define u8	__u8
+#define u16	__u16
+#define u32	__u32
+#define u64	__u64
+
+#define ARRAY_SIZE(array)		(sizeof(array) / sizeof(*(array)))
+#define kvcalloc(count, size, flags)	calloc(count, size)
+#define kvfree(memory)			free(memory)
+
+#endif
