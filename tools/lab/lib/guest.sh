@@ -57,7 +57,7 @@ guest_pack()
 	# One stream keeps the order of lines where both go to the same place.
 	[[ ! /dev/fd/1 -ef /dev/fd/2 ]] || merge=yes
 	{
-		guest_quote export "kernel=$KERNEL_DIR" "release=$KERNEL_RELEASE" \
+		guest_quote export "kernel=$(realpath "$KERNEL_DIR")" "release=$KERNEL_RELEASE" \
 			"directory=$(pwd -P)" "out=$1" "merge=$merge"
 		echo
 		guest_quote set -- "${@:2}"
