@@ -80,8 +80,9 @@ offline_tests := $(addprefix selftests/, cli/map.bats frame/judge.bats frame/pla
 	lab/usage.bats)
 
 check: command
-	@command -v bats jq | wc -l | grep -qx 2 || { \
-		echo "'make check' needs bats, jq and libbpf-dev. Install them." >&2; exit 1; }
+	@{ command -v bats && command -v jq; } >/dev/null || { \
+		echo "'make check' needs bats, jq, libbpf-dev and libcmocka-dev. Install them." >&2; \
+		exit 1; }
 	$(Q)mkdir -p $(O)/unit
 	$(Q)$(MAKE) -C selftests/unit check OUTPUT='$(abspath $(O))/unit'
 	$(Q)$(fresh) PATH='$(abspath $(O))/bin':"$$PATH" bats $(offline_tests)

@@ -104,7 +104,7 @@ json()
 	map 0
 	local before=$output
 
-	sed -i -e '1i why: detached cause=later detail=uncore: attached' -e '1i\\' \
+	sed -i -e '1i why: detached cause=later detail=uncore: attached' -e 1G \
 		-e 's/ id=/ identity=x&/; s/$/ later=1 detail=no unreadable=1 here\r/' "$files"/*
 	map 0
 	[[ $output == "$before" ]]

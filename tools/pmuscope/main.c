@@ -9,12 +9,13 @@
 
 static const struct command * const commands[] = {
 	&map_command,
+	NULL
 };
 
 static enum exit_status show_help(void)
 {
 	output_printf("usage: pmuscope COMMAND [OPTION...]\n\ncommands:\n");
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+	for (size_t i = 0; commands[i]; i++)
 		output_printf("  %-19s%s\n", commands[i]->name, commands[i]->summary);
 	output_printf("\noptions:\n%s", options_help);
 	return EXIT_CLEAN;
@@ -26,7 +27,7 @@ static const struct command *find_command(const char *name)
 		output_problem("usage", "no command given; see 'pmuscope --help'");
 		return NULL;
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+	for (size_t i = 0; commands[i]; i++)
 		if (!strcmp(name, commands[i]->name))
 			return commands[i];
 	output_problem("usage", "unknown command '%s'; see 'pmuscope --help'", name);
@@ -60,5 +61,7 @@ int main(int argc, char **argv)
 	/* A reader that went away is a write error like any other. */
 	signal(SIGPIPE, SIG_IGN);
 	status = dispatch(argc, argv);
-	return output_close() ? EXIT_UNCHECKED : status;
+	if (output_close())
+		return EXIT_UNCHECKED;
+	return status;
 }
