@@ -73,7 +73,7 @@ static void amd_pmu_realize(DeviceState *dev, Error **errp)
 		amd_pmu_create_counters();
 }
 
-void amd_pmu_create(MachineState *machine)
+void amd_pmu_create(struct MachineState *machine)
 {
 	amd_pmu = container_of(qdev_new(TYPE_AMD_PMU), struct amd_pmu, parent);
 	amd_pmu->cpus = machine->smp.max_cpus;

@@ -8,7 +8,7 @@
 #include "cpu.h"
 
 /* Comes first, before the machine has any CPU. */
-void amd_pmu_create(MachineState *machine);
+void amd_pmu_create(struct MachineState *machine);
 uint32_t amd_pmu_apic_id(unsigned int cpu);
 
 /* Amends the answer that QEMU has left in EAX to EDX. */
