@@ -37,7 +37,7 @@ setup()
 	local row
 
 	cp "$plan" "$plan.good"
-	for row in 'bad | quick | k | m | one' 'bad | quick | k | m | | |' \
+	for row in 'bad | quick | k | m | | | one | two' 'bad | quick | k | m | | |' \
 		   'bad | quick | k | | | | one' 'plain | quick | | | | | one'; do
 		cat "$plan.good" - <<<"$row" >"$plan"
 		run -2 selftests/expand "$plan" quick
