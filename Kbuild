@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 obj-m := pmuscope.o
 
-pmuscope-y := module/main.o
+pmuscope-y := module/main.o module/observe.o
 pmuscope-y += $(addprefix module/kernel/, \
-	btf.o debugfs.o modules.o probes.o replay.o symbols.o types.o)
+	btf.o contexts.o debugfs.o holder.o modules.o probes.o replay.o symbols.o \
+	types.o)
 pmuscope-y += $(addprefix module/uncore/, \
-	driver.o files.o hardware.o hotplug.o layout.o ledger.o report.o \
-	snapshot.o uncore.o)
+	counters.o driver.o files.o hardware.o hotplug.o layout.o ledger.o report.o \
+	rules.o snapshot.o targets.o uncore.o verdict.o watch.o)
 
 ccflags-y := -I$(src)/module '-Dpr_fmt(fmt)=KBUILD_MODNAME ": " fmt'

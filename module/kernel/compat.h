@@ -10,4 +10,8 @@
 #include <asm/cpuid/api.h>
 #endif
 
+/* __assign_str() lost its second argument, so strings are copied by hand. */
+#define pms_assign_str(field, text) \
+	strscpy(__get_str(field), text, __get_dynamic_array_len(field))
+
 #endif

@@ -7,6 +7,8 @@
 #define PMS_PORTABLE_H
 
 #ifdef __KERNEL__
+#include <linux/bitops.h>
+#include <linux/ctype.h>
 #include <linux/errno.h>
 #include <linux/kernel.h>
 #include <linux/mm.h>

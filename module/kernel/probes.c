@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/mutex.h>
 #include <linux/slab.h>
 
 #include "kernel/probes.h"
@@ -8,88 +9,93 @@ struct pms_probe_slot {
 	char symbol[PMS_SYMBOL_LEN];
 };
 
-static void release(struct pms_probes *probes, unsigned int registered)
+/* Covers every set. It nests inside tracepoints_mutex and outside cpus_read_lock(). */
+static DEFINE_MUTEX(lock);
+
+static void release(struct pms_probes *probes)
 {
-	unregister_kretprobes(probes->registered, registered);
+	unregister_kretprobes(probes->registered, probes->nr_registered);
 	kfree(probes->registered);
 	kfree(probes->slots);
 	probes->registered = NULL;
 	probes->slots = NULL;
-	probes->armed = false;
+	probes->nr_registered = 0;
+}
+
+static int add_probe(struct pms_probes *probes, unsigned int index, const struct module *mod)
+{
+	const struct pms_probe *row = &probes->table[index];
+	struct pms_probe_slot *slot = &probes->slots[index];
+	int err;
+
+	pms_symbol_qualify(slot->symbol, mod, row->symbol);
+	slot->probe.kp.symbol_name = slot->symbol;
+	slot->probe.kp.flags = probes->users ? 0 : KPROBE_FLAG_DISABLED;
+	slot->probe.entry_handler = row->enter;
+	slot->probe.handler = row->leave;
+	slot->probe.data_size = row->data_size;
+	slot->probe.maxactive = probes->max_active;
+
+	probes->failed = row->symbol;
+	err = register_kretprobe(&slot->probe);
+	if (!err)
+		probes->registered[probes->nr_registered++] = &slot->probe;
+	return err == -ENOENT && row->optional ? 0 : err;
 }
 
 int pms_probes_install(struct pms_probes *probes, const struct module *mod)
 {
 	unsigned int i;
+	int err;
 
-	probes->failed = probes->table[0].symbol;
+	mutex_lock(&lock);
 	probes->slots = kcalloc(probes->count, sizeof(*probes->slots), GFP_KERNEL);
 	probes->registered = kcalloc(probes->count, sizeof(*probes->registered), GFP_KERNEL);
-	if (!probes->slots || !probes->registered) {
-		release(probes, 0);
-		return -ENOMEM;
-	}
-
-	for (i = 0; i < probes->count; i++) {
-		const struct pms_probe *row = &probes->table[i];
-		struct pms_probe_slot *slot = &probes->slots[i];
-		int err;
-
-		pms_symbol_qualify(slot->symbol, mod, row->symbol);
-		slot->probe.kp.symbol_name = slot->symbol;
-		slot->probe.kp.flags = KPROBE_FLAG_DISABLED;
-		slot->probe.entry_handler = row->enter;
-		slot->probe.handler = row->leave;
-		slot->probe.data_size = row->data_size;
-		slot->probe.maxactive = probes->max_active;
-		err = register_kretprobe(&slot->probe);
-		if (err) {
-			probes->failed = row->symbol;
-			release(probes, i);
-			return err;
-		}
-		probes->registered[i] = &slot->probe;
-	}
-	return 0;
+	err = probes->slots && probes->registered ? 0 : -ENOMEM;
+	for (i = 0; !err && i < probes->count; i++)
+		err = add_probe(probes, i, mod);
+	if (err)
+		release(probes);
+	mutex_unlock(&lock);
+	return err;
 }
 
 void pms_probes_remove(struct pms_probes *probes)
 {
-	if (probes->slots)
-		release(probes, probes->count);
+	mutex_lock(&lock);
+	release(probes);
+	mutex_unlock(&lock);
 }
 
 static void disarm(struct pms_probes *probes, unsigned int count)
 {
 	while (count--)
 		disable_kretprobe(probes->registered[count]);
-	probes->armed = false;
 }
 
-int pms_probes_arm(struct pms_probes *probes, bool on)
+int pms_probes_get(struct pms_probes *probes)
 {
 	unsigned int i;
+	int err = 0;
 
-	if (!probes->slots)
-		return -ENODEV;
-	if (on == probes->armed)
-		return 0;
-	if (!on) {
-		disarm(probes, probes->count);
-		return 0;
-	}
+	mutex_lock(&lock);
+	for (i = 0; !probes->users && !err && i < probes->nr_registered; i++)
+		if (!kprobe_gone(&probes->registered[i]->kp))
+			err = enable_kretprobe(probes->registered[i]);
+	if (err)
+		disarm(probes, i);
+	else
+		probes->users++;
+	mutex_unlock(&lock);
+	return err;
+}
 
-	for (i = 0; i < probes->count; i++) {
-		int err = enable_kretprobe(probes->registered[i]);
-
-		if (err) {
-			probes->failed = probes->table[i].symbol;
-			disarm(probes, i);
-			return err;
-		}
-	}
-	probes->armed = true;
-	return 0;
+void pms_probes_put(struct pms_probes *probes)
+{
+	mutex_lock(&lock);
+	if (!--probes->users)
+		disarm(probes, probes->nr_registered);
+	mutex_unlock(&lock);
 }
 
 unsigned long pms_probes_missed(const struct pms_probes *probes)
@@ -97,7 +103,9 @@ unsigned long pms_probes_missed(const struct pms_probes *probes)
 	unsigned long missed = 0;
 	unsigned int i;
 
-	for (i = 0; probes->slots && i < probes->count; i++)
+	mutex_lock(&lock);
+	for (i = 0; i < probes->nr_registered; i++)
 		missed += probes->registered[i]->nmissed + probes->registered[i]->kp.nmissed;
+	mutex_unlock(&lock);
 	return missed;
 }

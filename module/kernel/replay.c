@@ -65,6 +65,14 @@ static const struct pms_probe switch_probe = {
 
 static struct pms_probes probes = { .table = &switch_probe, .count = 1, .max_active = 8 };
 
+static void arm_probe(bool on)
+{
+	if (on && !probes.users)
+		pms_probes_get(&probes);
+	else if (!on && probes.users)
+		pms_probes_put(&probes);
+}
+
 /* Drops the waiting request of @file, or all if NULL, and the served ones. */
 static void tidy_requests(const struct trace_event_file *file)
 {
@@ -82,8 +90,7 @@ static void tidy_requests(const struct trace_event_file *file)
 
 	list_for_each_entry_safe(request, next, &done, node)
 		kfree(request);
-	if (!any)
-		pms_probes_arm(&probes, false);
+	arm_probe(any);
 }
 
 static int add_request(const struct pms_replay *replay, struct trace_event_file *file)
@@ -100,7 +107,7 @@ static int add_request(const struct pms_replay *replay, struct trace_event_file 
 
 	serve_requests();
 	if (!list_empty_careful(&waiting)) {
-		pms_probes_arm(&probes, true);
+		arm_probe(true);
 		/* The buffer may have been switched on while the probe was not armed. */
 		serve_requests();
 	}

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/ctype.h>
-#include <linux/perf_event.h>
+#include <linux/pgtable.h>
 
 #include "kernel/peek.h"
 #include "kernel/symbols.h"
@@ -15,6 +15,13 @@ static const struct {
 	[PMS_UNIT_CACHE] = {
 		"amd_uncore_llc", "amd_llc_pmu", "amd_llc_active_mask", "num_counters_llc"
 	},
+};
+
+static const struct {
+	u32 rdpmc_base, msr_base;
+} classic_constants[] = {
+	[PMS_UNIT_NODE]		= { 6, 0xc0010240 },
+	[PMS_UNIT_CACHE]	= { 10, 0xc0010230 },
 };
 
 struct locator {
@@ -152,6 +159,16 @@ bool pms_driver_next_pmu(const struct pms_driver *driver, struct pms_pmu *pmu)
 	return false;
 }
 
+bool pms_driver_find_pmu(const struct pms_driver *driver, const struct pmu *wanted,
+			 struct pms_pmu *pmu)
+{
+	memset(pmu, 0, sizeof(*pmu));
+	while (pms_driver_next_pmu(driver, pmu))
+		if (pmu->pmu == (unsigned long)wanted)
+			return true;
+	return false;
+}
+
 unsigned long pms_driver_context(const struct pms_pmu *pmu, unsigned int cpu)
 {
 	return pmu->contexts ? pms_peek_pointer(pmu->contexts + per_cpu_offset(cpu)) : 0;
@@ -168,6 +185,52 @@ bool pms_driver_read_context(const struct pms_driver *driver, unsigned long ctx,
 	*owner = cpu;
 	*refcnt = count;
 	return true;
+}
+
+bool pms_driver_read_slot(const struct pms_driver *driver, unsigned long ctx, int slot,
+			  unsigned long *event)
+{
+	unsigned long slots = ctx + driver->layout.ctx.events;
+
+	if (!driver->layout.events_inline)
+		slots = pms_peek_pointer(slots);
+	return pms_peek(event, slots + slot * sizeof(*event), sizeof(*event));
+}
+
+static bool holds(unsigned long addr, u32 expected)
+{
+	u32 value;
+
+	return pms_peek(&value, addr, sizeof(value)) && value == expected;
+}
+
+const char *pms_driver_wrong_constant(const struct pms_driver *driver,
+				      const struct pms_pmu *pmu, unsigned long ctx)
+{
+	typeof(&driver->layout.ctx) at = &driver->layout.ctx;
+	unsigned long callback = ctx + at->timer + offsetof(struct hrtimer, function);
+
+	if (at->timer >= 0 && !pms_driver_has_code_at(driver, pms_peek_pointer(callback)))
+		return "hrtimer.function";
+	if (!driver->layout.classic)
+		return NULL;
+	if (!holds(ctx + at->counters, pmu->counters))
+		return "num_counters";
+	if (!holds(ctx + at->rdpmc_base, classic_constants[pmu->unit].rdpmc_base))
+		return "rdpmc_base";
+	if (!holds(ctx + at->msr_base, classic_constants[pmu->unit].msr_base))
+		return "msr_base";
+	if (pms_peek_pointer(ctx + at->mask) != pmu->mask)
+		return "active_mask";
+	return pms_peek_pointer(ctx + at->pmu) != pmu->pmu ? "pmu" : NULL;
+}
+
+bool pms_driver_has_code_at(const struct pms_driver *driver, unsigned long ip)
+{
+	if (driver->module)
+		return within_module(ip, driver->module);
+	return ip < MODULES_VADDR &&
+	       (pms_symbol_has_prefix(ip, "amd_uncore_") || pms_symbol_has_prefix(ip, "uncore_"));
 }
 
 bool pms_driver_is_live(const struct pms_driver *driver)

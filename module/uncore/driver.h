@@ -7,6 +7,7 @@
 #define PMS_DRIVER_H
 
 #include <linux/module.h>
+#include <linux/perf_event.h>
 
 #include "uncore/layout.h"
 #include "uncore/unit.h"
@@ -40,12 +41,26 @@ int pms_driver_locate(struct pms_driver *driver, char *why, size_t why_size);
 /* Steps through the registered PMUs. Start with a zeroed @pmu. */
 bool pms_driver_next_pmu(const struct pms_driver *driver, struct pms_pmu *pmu);
 
+/* The driver's PMU whose struct pmu is @wanted. */
+bool pms_driver_find_pmu(const struct pms_driver *driver, const struct pmu *wanted,
+			 struct pms_pmu *pmu);
+
 /* The address of the context that @cpu points to, or 0. */
 unsigned long pms_driver_context(const struct pms_pmu *pmu, unsigned int cpu);
 
 /* Leaves @owner and @refcnt alone on failure. */
 bool pms_driver_read_context(const struct pms_driver *driver, unsigned long ctx,
 			     int *owner, int *refcnt);
+
+/* The event in a counter slot of @ctx, or 0 for a free one. */
+bool pms_driver_read_slot(const struct pms_driver *driver, unsigned long ctx, int slot,
+			  unsigned long *event);
+
+/* The first constant or back-pointer of @ctx that has lost its value, or NULL. */
+const char *pms_driver_wrong_constant(const struct pms_driver *driver,
+				      const struct pms_pmu *pmu, unsigned long ctx);
+
+bool pms_driver_has_code_at(const struct pms_driver *driver, unsigned long ip);
 
 /* False while the driver's init or exit function may be changing its state. */
 bool pms_driver_is_live(const struct pms_driver *driver);

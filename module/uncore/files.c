@@ -19,19 +19,28 @@ static void show_context(struct writer *w, const struct pms_snapshot *snap, int 
 {
 	const struct pms_snap_ctx *ctx = &snap->ctxs[index];
 	const struct pms_snap_cpu *first = &snap->cpus[ctx->first_cpu];
-	int cpu;
+	int cpu, events = 0;
 
 	cpumask_clear(w->cpus);
-	for (cpu = ctx->first_cpu; cpu < snap->nr_cpus; cpu++)
-		if (snap->cpus[cpu].ctx == index)
-			cpumask_set_cpu(cpu, w->cpus);
+	for (cpu = ctx->first_cpu; cpu < snap->nr_cpus; cpu++) {
+		if (snap->cpus[cpu].ctx != index)
+			continue;
+		cpumask_set_cpu(cpu, w->cpus);
+		events += snap->cpus[cpu].events;
+	}
 
 	seq_printf(w->m, "ctx pmu=%s id=%u domain=%d socket=%d", snap->name, ctx->id,
 		   first->domain, first->socket);
 	if (ctx->readable)
 		seq_printf(w->m, " owner=%d refcnt=%d", ctx->owner, ctx->refcnt);
-	seq_printf(w->m, " cpus=%*pbl%s\n", cpumask_pr_args(w->cpus),
-		   ctx->readable ? "" : " unreadable=1");
+	seq_printf(w->m, " cpus=%*pbl", cpumask_pr_args(w->cpus));
+	if (!ctx->readable)
+		seq_puts(w->m, " unreadable=1");
+	else if (ctx->slots_readable)
+		seq_printf(w->m, " used=%d", (int)hweight64(ctx->occupied));
+	if (snap->events_known)
+		seq_printf(w->m, " events=%d", events);
+	seq_putc(w->m, '\n');
 }
 
 static void show_pmu(const struct pms_snapshot *snap, void *data)

@@ -15,11 +15,17 @@
 #define  CACHE_OTHER_THREADS	GENMASK(25, 14)
 #define LEAF_IDS		0x8000001e
 #define  IDS_NODE		GENMASK(7, 0)
+#define LEAF_PERFMON		0x80000022
+#define  PERFMON_V2		BIT(0)
+#define  PERFMON_NODE_COUNTERS	GENMASK(15, 10)
+#define  PERFMON_UMC_COUNTERS	GENMASK(23, 16)
 
 #define MAX_CACHES		8
+#define ZEN1_CACHE_SHIFT	3
 
 struct ids {
 	bool known;
+	u32 apic;
 	int node, cache;
 };
 
@@ -55,13 +61,12 @@ static unsigned int threads_per_last_cache(void)
 void pms_hardware_read_here(void)
 {
 	struct ids *ids = this_cpu_ptr(&cpu_ids);
-	u32 apic;
 
 	if (ids->known)
 		return;
-	apic = cpuid_eax(LEAF_IDS);
+	ids->apic = cpuid_eax(LEAF_IDS);
 	ids->node = FIELD_GET(IDS_NODE, cpuid_ecx(LEAF_IDS));
-	ids->cache = apic >> get_count_order(threads_per_last_cache());
+	ids->cache = ids->apic >> get_count_order(threads_per_last_cache());
 	/* Pairs with ids_of(). */
 	smp_store_release(&ids->known, true);
 }
@@ -96,4 +101,39 @@ int pms_hardware_domain(unsigned int cpu, enum pms_unit unit)
 	if (!ids)
 		return -1;
 	return unit == PMS_UNIT_CACHE ? ids->cache : ids->node;
+}
+
+int pms_hardware_counters(enum pms_unit unit)
+{
+	unsigned int eax = 0, ebx, umcs, edx;
+
+	if (unit == PMS_UNIT_CACHE)
+		return boot_cpu_data.x86 >= 0x17 ? 6 : 4;
+	if (boot_cpu_data.extended_cpuid_level >= LEAF_PERFMON)
+		cpuid(LEAF_PERFMON, &eax, &ebx, &umcs, &edx);
+	if (!(eax & PERFMON_V2))
+		return unit == PMS_UNIT_NODE ? 4 : -1;
+	if (unit == PMS_UNIT_NODE)
+		return FIELD_GET(PERFMON_NODE_COUNTERS, ebx);
+	return umcs ? FIELD_GET(PERFMON_UMC_COUNTERS, ebx) / hweight32(umcs) : -1;
+}
+
+bool pms_hardware_caches_disputed(void)
+{
+	unsigned int a, b;
+
+	if (boot_cpu_data.x86_vendor != X86_VENDOR_HYGON &&
+	    (boot_cpu_data.x86 != 0x17 || boot_cpu_data.x86_model > 0x1f))
+		return false;
+
+	for_each_online_cpu(a) {
+		for_each_online_cpu(b) {
+			const struct ids *x = ids_of(a), *y = ids_of(b);
+
+			if (x && y && (x->cache == y->cache) !=
+			    (x->apic >> ZEN1_CACHE_SHIFT == y->apic >> ZEN1_CACHE_SHIFT))
+				return true;
+		}
+	}
+	return false;
 }

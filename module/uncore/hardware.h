@@ -19,4 +19,13 @@ void pms_hardware_read_all(void);
 /* The id of the node or cache of @cpu; -1 if it has not been seen online. */
 int pms_hardware_domain(unsigned int cpu, enum pms_unit unit);
 
+/* The counters of a PMU of @unit, or -1 if CPUID does not say. */
+int pms_hardware_counters(enum pms_unit unit);
+
+/*
+ * On Zen 1 and Hygon the kernel knows better than CPUID which CPUs share a cache.
+ * Where the two differ for the online CPUs, neither can be held against the driver.
+ */
+bool pms_hardware_caches_disputed(void);
+
 #endif

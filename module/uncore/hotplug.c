@@ -1,7 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/cpuhotplug.h>
+
 #include "uncore/hardware.h"
 #include "uncore/hotplug.h"
 #include "uncore/ledger.h"
+#include "uncore/watch.h"
+
+static void (*after_step)(void);
+static enum cpuhp_state state;
+static DEFINE_PER_CPU(bool, is_up);
 
 static unsigned int *cpu_of(struct kretprobe_instance *ri)
 {
@@ -29,12 +36,15 @@ static int leave_joining(struct kretprobe_instance *ri, struct pt_regs *regs)
 {
 	pms_hardware_read_here();
 	pms_ledger_joined(*cpu_of(ri));
+	pms_watch_joined(*cpu_of(ri));
+	after_step();
 	return 0;
 }
 
 static int leave_down_prepare(struct kretprobe_instance *ri, struct pt_regs *regs)
 {
 	pms_ledger_moved(*cpu_of(ri));
+	after_step();
 	return 0;
 }
 
@@ -43,12 +53,15 @@ static int enter_dead(struct kretprobe_instance *ri, struct pt_regs *regs)
 	if (enter_step(ri, regs))
 		return 1;
 	pms_ledger_leaving(*cpu_of(ri));
+	pms_watch_joined(*cpu_of(ri));
+	pms_watch_leaving(*cpu_of(ri));
 	return 0;
 }
 
 static int leave_dead(struct kretprobe_instance *ri, struct pt_regs *regs)
 {
 	pms_ledger_left(*cpu_of(ri));
+	after_step();
 	return 0;
 }
 
@@ -63,4 +76,42 @@ struct pms_probes pms_hotplug_probes = {
 	.table = steps,
 	.count = ARRAY_SIZE(steps),
 	.max_active = 4,	/* the kernel takes one step at a time */
+	.users = 1,
 };
+
+/* A dynamic state lies above the driver's: last on the way up, first on the way down. */
+static int cpu_is_up(unsigned int cpu)
+{
+	per_cpu(is_up, cpu) = true;
+	pms_watch_cpu_up(cpu);
+	after_step();
+	return 0;
+}
+
+static int cpu_goes_down(unsigned int cpu)
+{
+	per_cpu(is_up, cpu) = false;
+	return 0;
+}
+
+bool pms_hotplug_is_up(unsigned int cpu)
+{
+	return per_cpu(is_up, cpu);
+}
+
+int pms_hotplug_init(void (*stepped)(void))
+{
+	int ret;
+
+	after_step = stepped;
+	ret = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "pmuscope:online", cpu_is_up, cpu_goes_down);
+	if (ret < 0)
+		return ret;
+	state = ret;
+	return 0;
+}
+
+void pms_hotplug_exit(void)
+{
+	cpuhp_remove_state_nocalls(state);
+}

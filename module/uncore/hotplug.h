@@ -7,4 +7,11 @@
 /* The driver's four hotplug steps: the only probes that are armed all the time. */
 extern struct pms_probes pms_hotplug_probes;
 
+/* @stepped is called, in atomic context, after each step that may have changed the driver. */
+int pms_hotplug_init(void (*stepped)(void));
+void pms_hotplug_exit(void);
+
+/* True once @cpu has passed all of the driver's steps. Needs cpus_read_lock(). */
+bool pms_hotplug_is_up(unsigned int cpu);
+
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/spinlock.h>
 
+#include "kernel/contexts.h"
 #include "uncore/hardware.h"
 #include "uncore/ledger.h"
 #include "uncore/report.h"
@@ -21,6 +22,12 @@ static LIST_HEAD(used);
 static LIST_HEAD(spare);
 static unsigned long dropped;
 static u32 last_id;			/* goes on when the driver is loaded again */
+
+static struct {
+	unsigned long pmu;
+	struct pms_incident what;
+} history[PMS_MAX_INCIDENTS];
+static int history_size;
 
 static struct cpumask *cpus_of(struct entry *entry)
 {
@@ -92,8 +99,26 @@ static void report(enum pms_ctx_change change, struct entry *entry, int cpu)
 	pms_report_ctx(change, &fact);
 }
 
+/* The newest incident of a kind on a CPU stands for the older ones. */
+static void remember(enum pms_incident_kind kind, const struct entry *entry, int cpu, int count)
+{
+	int i;
+
+	for (i = 0; i < history_size; i++)
+		if (history[i].pmu == entry->pmu && history[i].what.kind == kind &&
+		    history[i].what.cpu == cpu)
+			break;
+	if (i == ARRAY_SIZE(history)) {
+		dropped++;
+		return;
+	}
+	history[i].pmu = entry->pmu;
+	history[i].what = (struct pms_incident){ kind, entry->id, cpu, count };
+	history_size = max(history_size, i + 1);
+}
+
 /* A context whose count has not reached zero is unshared, even by its last CPU. */
-static void remove_cpu(struct entry *entry, unsigned int cpu, bool freed)
+static void drop_cpu(struct entry *entry, unsigned int cpu, bool freed)
 {
 	cpumask_clear_cpu(cpu, cpus_of(entry));
 	if (freed)
@@ -101,8 +126,11 @@ static void remove_cpu(struct entry *entry, unsigned int cpu, bool freed)
 	else
 		refresh(entry);
 	report(freed ? PMS_CTX_FREE : PMS_CTX_UNSHARE, entry, cpu);
-	if (cpumask_empty(cpus_of(entry)))
-		list_move(&entry->node, &spare);
+	if (!cpumask_empty(cpus_of(entry)))
+		return;
+	if (entry->refcnt > 0)
+		remember(PMS_INCIDENT_VANISHED, entry, cpu, entry->refcnt);
+	list_move(&entry->node, &spare);
 }
 
 /* The classic driver gives a CPU an uncounted spare before it knows its siblings. */
@@ -131,7 +159,7 @@ static void join(const struct pms_pmu *pmu, unsigned int cpu)
 		return;
 	}
 	if (entry)
-		remove_cpu(entry, cpu, false);
+		drop_cpu(entry, cpu, false);
 	if (!ctx)
 		return;
 
@@ -147,6 +175,28 @@ static void join(const struct pms_pmu *pmu, unsigned int cpu)
 	report(change, entry, cpu);
 }
 
+static void count_event(const struct perf_event *event, void *count)
+{
+	++*(int *)count;
+}
+
+/* perf unlinks such events moments later, and then all looks well. */
+static void look_for_stragglers(const struct pms_pmu *pmu, struct entry *entry, unsigned int cpu)
+{
+	struct pms_context_visitor visitor = { .event = count_event };
+	unsigned int other;
+	int count = 0;
+
+	for_each_cpu_and(other, cpus_of(entry), cpu_online_mask) {
+		if (other == cpu)
+			continue;
+		pms_context_visit(pmu->pmu, cpu, &visitor, &count);
+		break;
+	}
+	if (count)
+		remember(PMS_INCIDENT_LEFT_BEHIND, entry, cpu, count);
+}
+
 static void move(const struct pms_pmu *pmu, unsigned int cpu)
 {
 	struct entry *entry = find_by_cpu(pmu, cpu);
@@ -155,6 +205,7 @@ static void move(const struct pms_pmu *pmu, unsigned int cpu)
 
 	if (!entry)
 		return;
+	look_for_stragglers(pmu, entry, cpu);
 	before = entry->owner;
 	refresh(entry);
 	if (entry->owner == before)
@@ -181,7 +232,7 @@ static void leave(const struct pms_pmu *pmu, unsigned int cpu)
 	struct entry *entry = find_by_cpu(pmu, cpu);
 
 	if (entry)
-		remove_cpu(entry, cpu, entry->refcnt == 1);
+		drop_cpu(entry, cpu, entry->refcnt == 1);
 }
 
 static void for_each_pmu(void (*step)(const struct pms_pmu *, unsigned int), unsigned int cpu)
@@ -265,6 +316,7 @@ int pms_ledger_open(const struct pms_driver *found)
 	driver = found;
 	storage = entries;
 	dropped = 0;
+	history_size = 0;
 	for (i = 0; i < capacity; i++) {
 		entry = entries + i * size;
 		list_add_tail(&entry->node, &spare);
@@ -308,6 +360,31 @@ u32 pms_ledger_id(const struct pms_pmu *pmu, unsigned long ctx)
 	id = entry ? entry->id : 0;
 	raw_spin_unlock_irqrestore(&lock, flags);
 	return id;
+}
+
+bool pms_ledger_has_cpu(const struct pms_pmu *pmu, unsigned int cpu)
+{
+	unsigned long flags;
+	bool found;
+
+	raw_spin_lock_irqsave(&lock, flags);
+	found = find_by_cpu(pmu, cpu);
+	raw_spin_unlock_irqrestore(&lock, flags);
+	return found;
+}
+
+int pms_ledger_incidents(const struct pms_pmu *pmu,
+			 struct pms_incident incidents[PMS_MAX_INCIDENTS])
+{
+	unsigned long flags;
+	int i, count = 0;
+
+	raw_spin_lock_irqsave(&lock, flags);
+	for (i = 0; i < history_size; i++)
+		if (history[i].pmu == pmu->pmu)
+			incidents[count++] = history[i].what;
+	raw_spin_unlock_irqrestore(&lock, flags);
+	return count;
 }
 
 unsigned long pms_ledger_dropped(void)

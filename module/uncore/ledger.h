@@ -8,6 +8,7 @@
 #define PMS_LEDGER_H
 
 #include "uncore/driver.h"
+#include "uncore/snapshot.h"
 
 struct trace_event_file;
 
@@ -24,7 +25,14 @@ void pms_ledger_left(unsigned int cpu);
 /* 0 for a context that no hotplug step has shown. */
 u32 pms_ledger_id(const struct pms_pmu *pmu, unsigned long ctx);
 
-/* Contexts that found the ledger full. */
+/* True until the step in which @cpu drops its reference. */
+bool pms_ledger_has_cpu(const struct pms_pmu *pmu, unsigned int cpu);
+
+/* Copies what went wrong in past steps and has left no mark; returns how many. */
+int pms_ledger_incidents(const struct pms_pmu *pmu,
+			 struct pms_incident incidents[PMS_MAX_INCIDENTS]);
+
+/* Contexts and incidents that found the ledger full. */
 unsigned long pms_ledger_dropped(void);
 
 void pms_ledger_replay(struct trace_event_file *file);

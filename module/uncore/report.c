@@ -46,15 +46,63 @@ void pms_report_ctx(enum pms_ctx_change change, const struct pms_ctx_fact *fact)
 		  fact->owner, fact->refcnt, cpumask_pr_args(fact->cpus), extra);
 }
 
-void pms_report_replay_state(void (*play)(struct trace_event_file *file))
+void pms_report_violation(const struct pms_finding *finding, bool warn)
 {
-	static struct pms_replay replay = { .event = &event_uncore_ctx_state };
+	trace_uncore_violation(finding);
+	if (warn)
+		pr_warn("%s breaks rule %s: " PMS_SENTENCE "\n", finding->pmu, finding->rule,
+			finding->expected, finding->found, finding->effect);
+	else
+		pms_debug("uncore_violation: rule=%s pmu=%s " PMS_SENTENCE "\n", finding->rule,
+			  finding->pmu, finding->expected, finding->found, finding->effect);
+}
 
-	replay.play = play;
-	pms_replay_add(&replay);
+void pms_report_init(const struct pms_init_fact *fact)
+{
+	trace_uncore_event_init(fact);
+	pms_debug("uncore_event_init: pmu=%s comm=%s pid=%d event=%llu asked_cpu=%d cpu=%d asked_config=0x%llx config=0x%llx dropped=0x%llx result=%d\n",
+		  fact->pmu, fact->task.comm, fact->task.pid, fact->event, fact->asked_cpu,
+		  fact->cpu, fact->asked_config, fact->config, fact->dropped, fact->result);
+}
+
+void pms_report_counter(enum pms_counter_change change, const struct pms_counter_fact *fact)
+{
+	switch (change) {
+	case PMS_COUNTER_ASSIGN:
+		trace_uncore_counter_assign(fact);
+		break;
+	case PMS_COUNTER_RELEASE:
+		trace_uncore_counter_release(fact);
+		break;
+	case PMS_COUNTER_BUSY:
+		trace_uncore_counter_busy(fact);
+		break;
+	}
+}
+
+void pms_report_write(const struct pms_write_fact *fact)
+{
+	trace_uncore_ctx_write(fact);
+}
+
+void pms_report_replay(void (*states)(struct trace_event_file *file),
+		       void (*violations)(struct trace_event_file *file))
+{
+	static struct pms_replay state = { .event = &event_uncore_ctx_state };
+	static struct pms_replay violation = { .event = &event_uncore_violation };
+
+	state.play = states;
+	violation.play = violations;
+	pms_replay_add(&state);
+	pms_replay_add(&violation);
 }
 
 void pms_report_state_to(struct trace_event_file *file, const struct pms_ctx_fact *fact)
 {
 	trace_event_raw_event_uncore_ctx(file, fact);
+}
+
+void pms_report_violation_to(struct trace_event_file *file, const struct pms_finding *finding)
+{
+	trace_event_raw_event_uncore_violation(file, finding);
 }

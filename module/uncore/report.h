@@ -5,9 +5,12 @@
 
 #include <linux/cpumask.h>
 
-#include "uncore/layout.h"
+#include "kernel/holder.h"
+#include "uncore/rules.h"
 
 #define PMS_MAX_CPU_LIST	1024
+#define PMS_WRITER_LEN		128
+#define PMS_SENTENCE		"expected %s, but found %s; %s"
 
 struct trace_event_file;
 
@@ -31,15 +34,62 @@ struct pms_ctx_fact {
 	const struct cpumask *cpus;
 };
 
+/* What the driver made of a request. */
+struct pms_init_fact {
+	const char *pmu;
+	struct pms_holder task;
+	u64 event;
+	int asked_cpu, cpu;
+	u64 asked_config, config, dropped;
+	int result;
+};
+
+enum pms_counter_change {
+	PMS_COUNTER_ASSIGN,
+	PMS_COUNTER_RELEASE,
+	PMS_COUNTER_BUSY,
+};
+
+struct pms_counter_fact {
+	const char *pmu;
+	struct pms_holder holder;
+	u64 event, config;
+	int cpu, counter;
+	const char *holders;	/* of the counters, if none is free */
+};
+
+enum pms_writer {
+	PMS_BY_DRIVER,
+	PMS_BY_STRANGER,
+	PMS_BY_UNKNOWN,
+};
+
+struct pms_write_fact {
+	const char *pmu, *field;
+	u32 id;
+	int cpu;
+	u64 old, new;
+	enum pms_writer by;
+	char writer[PMS_WRITER_LEN];
+};
+
 static inline int pms_cpu_list_size(const struct cpumask *cpus)
 {
 	return min(snprintf(NULL, 0, "%*pbl", cpumask_pr_args(cpus)) + 1, PMS_MAX_CPU_LIST);
 }
 
 void pms_report_ctx(enum pms_ctx_change change, const struct pms_ctx_fact *fact);
+void pms_report_violation(const struct pms_finding *finding, bool warn);
+void pms_report_init(const struct pms_init_fact *fact);
 
-/* Has @play called for each trace instance that enables uncore_ctx_state. */
-void pms_report_replay_state(void (*play)(struct trace_event_file *file));
+/* These two never print: they run under perf's locks, or in the debug exception. */
+void pms_report_counter(enum pms_counter_change change, const struct pms_counter_fact *fact);
+void pms_report_write(const struct pms_write_fact *fact);
+
+/* Each is called for a trace instance that enables its event, and answers as below. */
+void pms_report_replay(void (*states)(struct trace_event_file *file),
+		       void (*violations)(struct trace_event_file *file));
 void pms_report_state_to(struct trace_event_file *file, const struct pms_ctx_fact *fact);
+void pms_report_violation_to(struct trace_event_file *file, const struct pms_finding *finding);
 
 #endif

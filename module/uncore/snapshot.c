@@ -2,9 +2,11 @@
 #include <linux/cpu.h>
 #include <linux/topology.h>
 
+#include "kernel/contexts.h"
 #include "kernel/peek.h"
 #include "uncore/driver.h"
 #include "uncore/hardware.h"
+#include "uncore/hotplug.h"
 #include "uncore/ledger.h"
 #include "uncore/snapshot.h"
 
@@ -13,7 +15,28 @@ struct camera {
 	struct pms_pmu pmu;
 	struct pms_snapshot snap;
 	unsigned long *addresses;	/* of snap.ctxs[] */
+	unsigned int cpu;		/* whose events are being visited */
 };
+
+static void take_slots(struct camera *c, int index)
+{
+	const struct pms_layout *layout = &c->driver->layout;
+	struct pms_snap_ctx *ctx = &c->snap.ctxs[index];
+	unsigned long addr = c->addresses[index], event;
+	int i;
+
+	ctx->occupied = 0;
+	ctx->slots_readable = true;
+	for (i = 0; i < min(c->pmu.counters, PMS_MAX_COUNTERS); i++) {
+		if (!pms_driver_read_slot(c->driver, addr, i, &event))
+			ctx->slots_readable = false;
+		else if (event)
+			ctx->occupied |= BIT_ULL(i);
+	}
+	ctx->has_timer = layout->ctx.timer >= 0 &&
+			 pms_peek(&ctx->timed, addr + layout->ctx.running, sizeof(ctx->timed)) &&
+			 pms_peek(&ctx->nr_timed, addr + layout->ctx.nr_running, sizeof(int));
+}
 
 static int take_context(struct camera *c, unsigned int cpu)
 {
@@ -32,7 +55,60 @@ static int take_context(struct camera *c, unsigned int cpu)
 	ctx = &c->snap.ctxs[i];
 	*ctx = (struct pms_snap_ctx){ .id = pms_ledger_id(&c->pmu, addr), .first_cpu = cpu };
 	ctx->readable = pms_driver_read_context(c->driver, addr, &ctx->owner, &ctx->refcnt);
+	ctx->wrong_constant = pms_driver_wrong_constant(c->driver, &c->pmu, addr);
+	take_slots(c, i);
 	return i;
+}
+
+static void take_event(const struct perf_event *event, void *data)
+{
+	struct camera *c = data;
+	struct pms_snap_cpu *cpu = &c->snap.cpus[c->cpu];
+	int slot = event->hw.idx;
+	unsigned long held;
+
+	cpu->events++;
+	if (event->state != PERF_EVENT_STATE_ACTIVE || cpu->ctx < 0)
+		return;
+	if (slot >= 0 && slot < min(c->pmu.counters, PMS_MAX_COUNTERS) &&
+	    pms_driver_read_slot(c->driver, c->addresses[cpu->ctx], slot, &held) &&
+	    held == (unsigned long)event)
+		c->snap.ctxs[cpu->ctx].claimed |= BIT_ULL(slot);
+	else
+		c->snap.ctxs[cpu->ctx].unslotted++;
+}
+
+static void retake_owned_slots(void *data)
+{
+	struct camera *c = data;
+	int index = c->snap.cpus[c->cpu].ctx;
+
+	if (index >= 0 && c->snap.ctxs[index].owner == c->cpu)
+		take_slots(c, index);
+}
+
+static bool take_events(struct camera *c, unsigned int cpu)
+{
+	static const struct pms_context_visitor visitor = { take_event, retake_owned_slots };
+	bool known;
+
+	c->cpu = cpu;
+	rcu_read_lock();
+	known = pms_driver_is_live(c->driver) && pms_context_visit(c->pmu.pmu, cpu, &visitor, c);
+	rcu_read_unlock();
+	return known;
+}
+
+/* An offline CPU is on its way as long as it holds its reference, or a classic spare. */
+static bool is_in_transit(const struct camera *c, unsigned int cpu)
+{
+	const struct pms_snap_cpu *seen = &c->snap.cpus[cpu];
+
+	if (seen->online)
+		return !pms_hotplug_is_up(cpu);
+	return seen->ctx >= 0 && (pms_ledger_has_cpu(&c->pmu, cpu) ||
+				  (c->driver->layout.classic && !c->snap.ctxs[seen->ctx].id &&
+				   !c->snap.ctxs[seen->ctx].refcnt));
 }
 
 static bool mask_has(unsigned long mask, unsigned int cpu)
@@ -48,6 +124,11 @@ static void take_pmu(struct camera *c)
 	memcpy(snap->name, c->pmu.name, sizeof(snap->name));
 	snap->unit = c->pmu.unit;
 	snap->counters = c->pmu.counters;
+	snap->hardware_counters = pms_hardware_counters(snap->unit);
+	snap->group = c->pmu.group;
+	snap->disputed = snap->unit == PMS_UNIT_CACHE && pms_hardware_caches_disputed();
+	snap->events_known = true;
+	snap->nr_incidents = pms_ledger_incidents(&c->pmu, snap->incidents);
 	snap->nr_ctxs = 0;
 
 	for (cpu = 0; cpu < nr_cpu_ids; cpu++) {
@@ -61,6 +142,9 @@ static void take_pmu(struct camera *c)
 		seen->domain = pms_hardware_domain(cpu, snap->unit);
 		seen->socket = topology_physical_package_id(cpu);
 		seen->ctx = take_context(c, cpu);
+		seen->in_transit = is_in_transit(c, cpu);
+		if (seen->online && !take_events(c, cpu))
+			snap->events_known = false;
 	}
 }
 
@@ -73,7 +157,8 @@ int pms_snapshot_each(const struct pms_driver *driver,
 	c.snap.cpus = kvcalloc(nr_cpu_ids, sizeof(*c.snap.cpus), GFP_KERNEL);
 	c.snap.ctxs = kvcalloc(nr_cpu_ids, sizeof(*c.snap.ctxs), GFP_KERNEL);
 	c.addresses = kvcalloc(nr_cpu_ids, sizeof(*c.addresses), GFP_KERNEL);
-	if (!c.snap.cpus || !c.snap.ctxs || !c.addresses)
+	c.snap.incidents = kvcalloc(PMS_MAX_INCIDENTS, sizeof(*c.snap.incidents), GFP_KERNEL);
+	if (!c.snap.cpus || !c.snap.ctxs || !c.addresses || !c.snap.incidents)
 		goto out;
 
 	err = -EAGAIN;
@@ -89,6 +174,7 @@ int pms_snapshot_each(const struct pms_driver *driver,
 	if (pms_driver_is_live(driver))
 		err = 0;
 out:
+	kvfree(c.snap.incidents);
 	kvfree(c.addresses);
 	kvfree(c.snap.ctxs);
 	kvfree(c.snap.cpus);

@@ -1,16 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/cpu.h>
 #include <linux/mutex.h>
+#include <linux/workqueue.h>
 
+#include "kernel/contexts.h"
 #include "kernel/debugfs.h"
 #include "kernel/modules.h"
 #include "kernel/types.h"
+#include "uncore/counters.h"
 #include "uncore/files.h"
 #include "uncore/hardware.h"
 #include "uncore/hotplug.h"
 #include "uncore/ledger.h"
 #include "uncore/report.h"
 #include "uncore/uncore.h"
+#include "uncore/verdict.h"
+#include "uncore/watch.h"
 
 /*
  * Covers all below, and nests outside cpus_read_lock(). The driver's module
@@ -18,9 +23,11 @@
  */
 static DEFINE_MUTEX(lock);
 static struct pms_driver driver;
-static bool attached;
+static bool attached, leaving;
 static const char *cause;
 static char detail[256];
+static struct pms_targets targets;
+static struct workqueue_struct *queue;
 
 static __printf(2, 3) bool refuse(const char *id, const char *fmt, ...)
 {
@@ -103,17 +110,18 @@ static bool follow_driver(void)
 {
 	int err;
 
+	pms_contexts_locate();
 	err = pms_probes_install(&pms_hotplug_probes, driver.module);
-	if (!err)
-		err = pms_probes_arm(&pms_hotplug_probes, true);
 	if (!err) {
 		cpus_read_lock();
 		pms_hardware_read_all();
 		err = pms_ledger_open(&driver);
 		cpus_read_unlock();
 	}
-	if (!err)
+	if (!err) {
+		pms_counters_attach(&driver);
 		return true;
+	}
 
 	pms_probes_remove(&pms_hotplug_probes);
 	if (err == -ENOMEM)
@@ -127,7 +135,7 @@ static void attach(struct module *mod)
 {
 	const struct pms_btf *kernel;
 
-	if (attached || !hardware_is_there())
+	if (attached || leaving || !hardware_is_there())
 		return;
 
 	driver = (struct pms_driver){ .module = mod };
@@ -142,10 +150,38 @@ static void attach(struct module *mod)
 
 static void detach(void)
 {
+	pms_watch_aim(NULL, &targets);
+	pms_counters_detach();
 	pms_probes_remove(&pms_hotplug_probes);
 	pms_ledger_close();
+	pms_verdict_forget();
 	attached = false;
 	driver_absent();
+}
+
+static int review(void)
+{
+	if (!attached || !pms_driver_is_live(&driver)) {
+		pms_watch_aim(NULL, &targets);
+		return attached ? -EAGAIN : 0;
+	}
+	pms_watch_aim(&driver, &targets);
+	return pms_verdict_renew(&driver);
+}
+
+static void review_now(struct work_struct *work)
+{
+	mutex_lock(&lock);
+	review();
+	mutex_unlock(&lock);
+}
+
+static DECLARE_WORK(review_work, review_now);
+
+/* The work waits for the hotplug lock, and so sees the whole operation done. */
+static void review_soon(void)
+{
+	queue_work(queue, &review_work);
 }
 
 /* A patched copy may have a longer name, to stand beside the built-in driver. */
@@ -169,6 +205,8 @@ static int module_changed(struct notifier_block *block, unsigned long state, voi
 		/* Coming, before its init function; or live, if it overtook our own. */
 		attach(mod);
 	}
+	if (state == MODULE_STATE_LIVE)
+		review();
 	mutex_unlock(&lock);
 	return NOTIFY_OK;
 }
@@ -189,26 +227,83 @@ static int sharing_show(struct seq_file *m, void *unused)
 }
 DEFINE_SHOW_ATTRIBUTE(sharing);
 
+static int violations_show(struct seq_file *m, void *unused)
+{
+	int i, err = mutex_lock_interruptible(&lock);
+
+	if (err)
+		return err;
+	err = review();
+	if (!err)
+		pms_verdict_show(m);
+	for (i = 0; !attached && pms_rule_name(i); i++)
+		seq_printf(m, "unchecked rule=%s detail=%s\n", pms_rule_name(i), detail);
+	mutex_unlock(&lock);
+	return err;
+}
+DEFINE_SHOW_ATTRIBUTE(violations);
+
 void pms_uncore_status(struct seq_file *m)
 {
 	mutex_lock(&lock);
-	if (attached)
+	if (attached) {
 		seq_printf(m, "uncore: attached layout=%s driver=%s missed=%lu dropped=%lu\n",
 			   driver.layout.name, driver.module ? driver.module->name : "built-in",
 			   pms_probes_missed(&pms_hotplug_probes), pms_ledger_dropped());
-	else
+		pms_counters_status(m);
+	} else {
 		seq_printf(m, "uncore: detached cause=%s detail=%s\n", cause, detail);
+	}
+	pms_watch_status(m);
 	mutex_unlock(&lock);
 }
+
+/* Also called before the module's init function and after its exit, with no driver. */
+static int watch_set(const char *text, const struct kernel_param *param)
+{
+	struct pms_targets wanted;
+	char why[128];
+
+	if (pms_targets_parse(&wanted, text, nr_cpu_ids, why, sizeof(why))) {
+		pr_err("watch: %s\n", why);
+		return -EINVAL;
+	}
+	mutex_lock(&lock);
+	targets = wanted;
+	review();
+	mutex_unlock(&lock);
+	return 0;
+}
+
+static int watch_get(char *buffer, const struct kernel_param *param)
+{
+	int i, length = 0;
+
+	for (i = 0; i < targets.count; i++)
+		length += sprintf(buffer + length, "%s%s:%d", i ? "," : "", targets.target[i].pmu,
+				  targets.target[i].cpu);
+	return length + sprintf(buffer + length, "\n");
+}
+
+static const struct kernel_param_ops watch_ops = { .set = watch_set, .get = watch_get };
+module_param_cb(watch, &watch_ops, NULL, 0600);
+MODULE_PARM_DESC(watch, "contexts whose writers to trace: PMU:CPU[,PMU:CPU...]");
 
 int pms_uncore_init(void)
 {
 	struct module *mod;
 	int err;
 
+	queue = alloc_ordered_workqueue(KBUILD_MODNAME, WQ_FREEZABLE);
+	if (!queue)
+		return -ENOMEM;
+	pms_watch_init(review_soon);
+	err = pms_hotplug_init(review_soon);
+	if (err)
+		goto no_hotplug;
 	err = register_module_notifier(&module_block);
 	if (err)
-		return err;
+		goto no_notifier;
 
 	mutex_lock(&lock);
 	if (!driver.module) {
@@ -218,15 +313,31 @@ int pms_uncore_init(void)
 	}
 	if (!attached)
 		pr_info("uncore: %s\n", detail);
+	review();
 	mutex_unlock(&lock);
 
-	pms_report_replay_state(pms_ledger_replay);
+	pms_report_replay(pms_ledger_replay, pms_verdict_replay);
 	pms_debugfs_add("uncore", &sharing_fops);
+	pms_debugfs_add("violations", &violations_fops);
 	return 0;
+
+no_notifier:
+	pms_hotplug_exit();
+no_hotplug:
+	destroy_workqueue(queue);
+	return err;
 }
 
 void pms_uncore_exit(void)
 {
-	unregister_module_notifier(&module_block);
+	/* Under the lock, so that the driver's module stays until it has been let go. */
+	mutex_lock(&lock);
+	leaving = true;
 	detach();
+	mutex_unlock(&lock);
+
+	unregister_module_notifier(&module_block);
+	pms_hotplug_exit();
+	pms_watch_exit();
+	destroy_workqueue(queue);
 }

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* perf's per-CPU contexts, and the events in them. */
+#ifndef PMS_CONTEXTS_H
+#define PMS_CONTEXTS_H
+
+#include <linux/perf_event.h>
+
+/* Both run under the context's lock, so no event is half way onto a counter. */
+struct pms_context_visitor {
+	void (*event)(const struct perf_event *event, void *data);
+	void (*last)(void *data);
+};
+
+/* Needs a hold on the kernel's types. Does its work once, and sleeps. */
+void pms_contexts_locate(void);
+
+/*
+ * Visits the events of the struct pmu at @pmu on @cpu; false if it cannot. The
+ * PMU may not be freed meanwhile: perf_pmu_unregister() waits for RCU readers.
+ */
+bool pms_context_visit(unsigned long pmu, unsigned int cpu,
+		       const struct pms_context_visitor *visitor, void *data);
+
+#endif

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Who holds a perf event. Any context. */
+#ifndef PMS_HOLDER_H
+#define PMS_HOLDER_H
+
+#include <linux/sched.h>
+
+/* A task's name with each byte outside [A-Za-z0-9._/-] as \xNN: always one harmless word. */
+#define PMS_COMM_LEN	(4 * (TASK_COMM_LEN - 1) + 1)
+
+/* Without a task, pid is 0 and comm is "[kernel]", "[exited]" or "[unknown]". */
+struct pms_holder {
+	pid_t pid;	/* of the process, in the first pid namespace */
+	char comm[PMS_COMM_LEN];
+};
+
+void pms_holder_of_task(struct pms_holder *holder, unsigned long task);
+void pms_holder_of_event(struct pms_holder *holder, unsigned long event);
+
+#endif
