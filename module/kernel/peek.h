@@ -8,6 +8,7 @@
 
 #include <linux/percpu.h>
 #include <linux/uaccess.h>
+#include <uapi/asm/vsyscall.h>
 
 static inline bool pms_peek(void *to, unsigned long addr, size_t size)
 {

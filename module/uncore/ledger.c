@@ -93,7 +93,7 @@ static void report(enum pms_ctx_change change, struct entry *entry, int cpu)
 }
 
 /* A context whose count has not reached zero is unshared, even by its last CPU. */
-static void remove_cpu(struct entry *entry, unsigned int cpu, bool freed)
+static void drop_cpu(struct entry *entry, unsigned int cpu, bool freed)
 {
 	cpumask_clear_cpu(cpu, cpus_of(entry));
 	if (freed)
@@ -131,7 +131,7 @@ static void join(const struct pms_pmu *pmu, unsigned int cpu)
 		return;
 	}
 	if (entry)
-		remove_cpu(entry, cpu, false);
+		drop_cpu(entry, cpu, false);
 	if (!ctx)
 		return;
 
@@ -181,7 +181,7 @@ static void leave(const struct pms_pmu *pmu, unsigned int cpu)
 	struct entry *entry = find_by_cpu(pmu, cpu);
 
 	if (entry)
-		remove_cpu(entry, cpu, entry->refcnt == 1);
+		drop_cpu(entry, cpu, entry->refcnt == 1);
 }
 
 static void for_each_pmu(void (*step)(const struct pms_pmu *, unsigned int), unsigned int cpu)
