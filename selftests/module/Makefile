@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-TEST_GEN_PROGS := causes lifecycle modular sharing tracing
+TEST_GEN_PROGS := causes g7 lifecycle modular sharing tracing
 HELPERS := cpus files machine pmus undo expect records scope
 
 include $(KSELFTEST)/lib.mk

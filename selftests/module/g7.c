@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Layout G7, which no packaged kernel has: the newest driver, reshaped by ../drivers/g7.sed. */
+#include <kselftest_harness.h>
+
+#include "expect.h"
+#include "scope.h"
+
+TEST(slots_at_the_end_of_the_context_are_layout_g7)
+{
+	int cpu = last_cpu(&machine()->cpus) - 1;
+	struct view *before;
+	char *instance;
+
+	NEED_MODULE();
+	NEED(exists(driver_file("g7")), "needs the lab's variant g7 of the driver");
+	load_driver("g7");
+	load_pmuscope("");
+	EXPECT_STREQ("G7", field(scope_file("status"), "layout"));
+	before = look_at_driver();
+	EXPECT_STREQ(expected_contexts(before), reported_contexts());
+
+	instance = trace_events("uncore_ctx_");
+	take_trace(instance);
+	set_online(cpu, false);
+	EXPECT_STREQ(expected_story(before, look_at_driver(), cpu),
+		     without_field(take_trace(instance), "id"));
+	undo_all();
+}
+
+TEST_HARNESS_MAIN
