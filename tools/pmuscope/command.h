@@ -15,9 +15,12 @@ struct options;
 struct command {
 	const char *name;
 	const char *summary;
-	enum exit_status (*run)(const struct options *options);
+	unsigned int options;	/* the TAKES_ groups of options.h */
+	/* Returns an exit_status, or the status of the user's command. */
+	int (*run)(const struct options *options);
 };
 
+extern const struct command check_command;
 extern const struct command map_command;
 
 #endif

@@ -1,14 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Lists of CPUs. */
+/* Sets and lists of CPUs. */
 #include <ctype.h>
 #include <json.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "cpulist.h"
 #include "memory.h"
 
-/* Eight times the largest NR_CPUS of x86. */
-#define MAX_CPUS	65536
+void cpus_add(struct cpus *cpus, int cpu)
+{
+	cpus->bits[cpu / CPUS_PER_WORD] |= 1UL << cpu % CPUS_PER_WORD;
+	if (cpu >= cpus->end)
+		cpus->end = cpu + 1;
+}
+
+bool cpus_has(const struct cpus *cpus, int cpu)
+{
+	return cpu >= 0 && cpu < cpus->end &&
+	       cpus->bits[cpu / CPUS_PER_WORD] >> cpu % CPUS_PER_WORD & 1;
+}
+
+int cpus_next(const struct cpus *cpus, int cpu)
+{
+	while (++cpu < cpus->end)
+		if (cpus_has(cpus, cpu))
+			return cpu;
+	return -1;
+}
+
+int cpus_count(const struct cpus *cpus)
+{
+	int count = 0;
+
+	for_each_cpu(cpu, cpus)
+		count++;
+	return count;
+}
 
 /* Returns -1 unless a CPU's number is at the cursor. */
 static long take_cpu(const char **cursor)
@@ -23,8 +51,7 @@ static long take_cpu(const char **cursor)
 	return cpu < MAX_CPUS ? cpu : -1;
 }
 
-/* Also appends each CPU to @array, if there is one. */
-static bool walk(const char *list, struct json_object *array)
+bool cpulist_parse(const char *list, struct cpus *cpus)
 {
 	long cpu, last = -1;
 
@@ -41,9 +68,8 @@ static bool walk(const char *list, struct json_object *array)
 			if (last < cpu)
 				return false;
 		}
-		for (; array && cpu <= last; cpu++)
-			if (json_object_array_add(array, memory_check(json_object_new_int64(cpu))))
-				memory_check(NULL);
+		for (; cpus && cpu <= last; cpu++)
+			cpus_add(cpus, (int)cpu);
 		if (*list != ',')
 			return !*list;
 	}
@@ -51,13 +77,32 @@ static bool walk(const char *list, struct json_object *array)
 
 bool cpulist_valid(const char *list)
 {
-	return walk(list, NULL);
+	return cpulist_parse(list, NULL);
 }
 
 struct json_object *cpulist_json(const char *list)
 {
 	struct json_object *array = memory_check(json_object_new_array());
+	struct cpus cpus = {};
 
-	walk(list, array);
+	cpulist_parse(list, &cpus);
+	for_each_cpu(cpu, &cpus)
+		if (json_object_array_add(array, memory_check(json_object_new_int(cpu))))
+			memory_check(NULL);
 	return array;
+}
+
+char *cpulist_format(const struct cpus *cpus)
+{
+	char *list = memory_resize(NULL, cpus_count(cpus) + 1, sizeof(",65535"));
+	char *end = list;
+
+	*end = '\0';
+	for_each_cpu(cpu, cpus) {
+		if (!cpus_has(cpus, cpu - 1))
+			end += sprintf(end, "%s%d", end == list ? "" : ",", cpu);
+		else if (!cpus_has(cpus, cpu + 1))
+			end += sprintf(end, "-%d", cpu);
+	}
+	return list;
 }

@@ -9,6 +9,7 @@
 
 static const struct command * const commands[] = {
 	&map_command,
+	&check_command,
 	NULL
 };
 
@@ -34,7 +35,7 @@ static const struct command *find_command(const char *name)
 	return NULL;
 }
 
-static enum exit_status dispatch(int argc, char **argv)
+static int dispatch(int argc, char **argv)
 {
 	const struct command *command;
 	struct options options;
@@ -49,14 +50,15 @@ static enum exit_status dispatch(int argc, char **argv)
 	}
 
 	command = find_command(options.command);
-	if (!command || output_open(options.output, options.json))
+	if (!command || options_check(&options, command->options) ||
+	    output_open(options.output, options.json))
 		return EXIT_UNCHECKED;
 	return command->run(&options);
 }
 
 int main(int argc, char **argv)
 {
-	enum exit_status status;
+	int status;
 
 	/* A reader that went away is a write error like any other. */
 	signal(SIGPIPE, SIG_IGN);

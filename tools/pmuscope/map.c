@@ -74,14 +74,6 @@ static void show_text(const struct status *status, const struct sharing *sharing
 	table_print(&table);
 }
 
-static void key_if_known(struct json_object *line, const char *key, bool known, long value)
-{
-	if (known)
-		output_json_int(line, key, value);
-	else
-		output_json_add(line, key, NULL);
-}
-
 static void show_json_driver(const struct status *status)
 {
 	struct json_object *line = output_json_begin("driver");
@@ -110,11 +102,11 @@ static void show_json_context(const struct pmu *pmu, const struct context *conte
 
 	output_json_text(line, "pmu", pmu->name);
 	output_json_int(line, "id", context->id);
-	key_if_known(line, "socket", context->socket != SHARING_UNKNOWN, context->socket);
-	key_if_known(line, "domain", context->domain != SHARING_UNKNOWN, context->domain);
+	output_json_known(line, "socket", context->socket != SHARING_UNKNOWN, context->socket);
+	output_json_known(line, "domain", context->domain != SHARING_UNKNOWN, context->domain);
 	output_json_add(line, "cpus", cpulist_json(context->cpus));
-	key_if_known(line, "owner", context->readable, context->owner);
-	key_if_known(line, "refcnt", context->readable, context->refcnt);
+	output_json_known(line, "owner", context->readable, context->owner);
+	output_json_known(line, "refcnt", context->readable, context->refcnt);
 	output_json_end(line);
 }
 
@@ -127,7 +119,7 @@ static void show_json(const struct status *status, const struct sharing *sharing
 		show_json_context(&sharing->pmus[sharing->contexts[i].pmu], &sharing->contexts[i]);
 }
 
-static enum exit_status map_run(const struct options *options)
+static int map_run(const struct options *options)
 {
 	struct sharing sharing = {};
 	struct status status;

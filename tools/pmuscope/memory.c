@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Allocation that cannot fail. */
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -18,4 +19,16 @@ void *memory_check(void *allocation)
 void *memory_resize(void *array, size_t count, size_t size)
 {
 	return memory_check(reallocarray(array, count ?: 1, size));
+}
+
+char *memory_printf(const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	if (vasprintf(&text, format, arguments) < 0)
+		text = NULL;
+	va_end(arguments);
+	return memory_check(text);
 }

@@ -2,15 +2,21 @@
 /* The command line. */
 #include <getopt.h>
 #include <limits.h>
-#include <stddef.h>
+#include <stdlib.h>
 
+#include "command.h"
 #include "options.h"
 #include "output.h"
 
 enum {
 	OPTION_WORD = 1,	/* getopt's code for an argument that is no option */
 	OPTION_DEBUGFS = UCHAR_MAX + 1,
+	OPTION_CONTROL,
+	OPTION_CPUID,
+	OPTION_DOT,
 	OPTION_JSON,
+	OPTION_SYSFS,
+	OPTION_USER,
 	OPTION_VERSION,
 };
 
@@ -19,13 +25,30 @@ const char options_help[] =
 	"  -o, --output FILE  write to FILE, not to standard output\n"
 	"      --debugfs DIR  read DIR/pmuscope, not the mounted debugfs\n"
 	"  -h, --help         show this help\n"
-	"      --version      show the version\n";
+	"      --version      show the version\n"
+	"\nfor map:\n"
+	"      --dot          write a picture, for Graphviz\n"
+	"\nfor check, without the module:\n"
+	"      --sysfs DIR    read DIR, a copy of another machine's /sys\n"
+	"      --cpuid FILE   read FILE, that machine's output of 'cpuid -r'\n"
+	"\nfor watch:\n"
+	"      --control fd:CTL[,ACK] | fifo:CTL[,ACK]\n"
+	"                     take commands, as perf does\n"
+	"  -D, --delay MS     start after MS milliseconds; with -1, on 'enable'\n"
+	"      --user USER    run CMD as USER; under sudo the default is its caller\n"
+	"      -- CMD...      run CMD, and end with it\n";
 
 static const struct option long_options[] = {
+	{ "control",	required_argument,	NULL, OPTION_CONTROL },
+	{ "cpuid",	required_argument,	NULL, OPTION_CPUID },
 	{ "debugfs",	required_argument,	NULL, OPTION_DEBUGFS },
+	{ "delay",	required_argument,	NULL, 'D' },
+	{ "dot",	no_argument,		NULL, OPTION_DOT },
 	{ "help",	no_argument,		NULL, 'h' },
 	{ "json",	no_argument,		NULL, OPTION_JSON },
 	{ "output",	required_argument,	NULL, 'o' },
+	{ "sysfs",	required_argument,	NULL, OPTION_SYSFS },
+	{ "user",	required_argument,	NULL, OPTION_USER },
 	{ "version",	no_argument,		NULL, OPTION_VERSION },
 	{}
 };
@@ -43,6 +66,16 @@ static int add_word(struct options *options, const char *word)
 	return 0;
 }
 
+static int set_delay(struct options *options, const char *text)
+{
+	char *end;
+
+	options->delay_ms = strtol(text, &end, 10);
+	if (end == text || *end || options->delay_ms < -1 || options->delay_ms > INT_MAX)
+		return refuse("--delay takes milliseconds or -1, not", text);
+	return 0;
+}
+
 static int add_option(struct options *options, int code, const char *argument)
 {
 	switch (code) {
@@ -51,6 +84,23 @@ static int add_option(struct options *options, int code, const char *argument)
 	case OPTION_DEBUGFS:
 		options->debugfs = optarg;
 		return 0;
+	case OPTION_CONTROL:
+		options->control = optarg;
+		return 0;
+	case OPTION_CPUID:
+		options->cpuid = optarg;
+		return 0;
+	case OPTION_SYSFS:
+		options->sysfs = optarg;
+		return 0;
+	case OPTION_USER:
+		options->user = optarg;
+		return 0;
+	case OPTION_DOT:
+		options->dot = true;
+		return 0;
+	case 'D':
+		return set_delay(options, optarg);
 	case OPTION_JSON:
 		options->json = true;
 		return 0;
@@ -76,15 +126,47 @@ int options_parse(struct options *options, int argc, char **argv)
 
 	for (;;) {
 		const char *argument = argv[optind];
-		int code = getopt_long(argc, argv, "-:ho:", long_options, NULL);
+		int code = getopt_long(argc, argv, "-:D:ho:", long_options, NULL);
 
-		if (code == -1)
-			break;
+		if (code == -1) {
+			/* getopt ends at "--", or at the NULL after the last argument. */
+			options->workload = argument ? argv + optind : NULL;
+			return 0;
+		}
 		if (add_option(options, code, argument))
 			return -1;
 	}
-	while (optind < argc)
-		if (add_word(options, argv[optind++]))
-			return -1;
+}
+
+int options_check(const struct options *options, unsigned int groups)
+{
+	const struct {
+		const char *name;
+		unsigned int group;
+		bool given;
+	} limited[] = {
+		{ "--dot",	TAKES_DOT,	options->dot },
+		{ "--sysfs",	TAKES_COPIES,	options->sysfs },
+		{ "--cpuid",	TAKES_COPIES,	options->cpuid },
+		{ "--control",	TAKES_LIVE,	options->control },
+		{ "--delay",	TAKES_LIVE,	options->delay_ms },
+		{ "--user",	TAKES_LIVE,	options->user },
+		{ "--",		TAKES_LIVE,	options->workload },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(limited); i++)
+		if (limited[i].given && !(groups & limited[i].group))
+			return refuse("this command does not take", limited[i].name);
+
+	if (options->dot && options->json)
+		return refuse("--dot cannot be combined with", "--json");
+	if (options->cpuid && !options->sysfs)
+		return refuse("--cpuid needs", "--sysfs");
+	if (options->workload && !*options->workload)
+		return refuse("a command to run must follow", "--");
+	if (options->user && !options->workload)
+		return refuse("--user needs", "-- CMD");
+	if (options->delay_ms < 0 && !options->control)
+		return refuse("--delay=-1 would wait for ever without", "--control");
 	return 0;
 }

@@ -4,11 +4,25 @@
 
 #include <stdbool.h>
 
+/* Groups of options that only some subcommands take. */
+enum {
+	TAKES_DOT	= 1 << 0,
+	TAKES_COPIES	= 1 << 1,
+	TAKES_LIVE	= 1 << 2,
+};
+
 /* A string is NULL if it was not given. */
 struct options {
 	const char *command;
 	const char *output;
 	const char *debugfs;
+	const char *sysfs;
+	const char *cpuid;
+	const char *control;
+	const char *user;
+	char **workload;	/* what follows "--" */
+	long delay_ms;		/* negative to wait for "enable" */
+	bool dot;
 	bool json;
 	bool help;
 	bool version;
@@ -17,5 +31,8 @@ struct options {
 extern const char options_help[];
 
 int options_parse(struct options *options, int argc, char **argv);
+
+/* Refuses options outside @groups, and those that contradict each other. */
+int options_check(const struct options *options, unsigned int groups);
 
 #endif

@@ -6,12 +6,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 
 #include "memory.h"
 #include "output.h"
 #include "text.h"
 
 #define JSON_STYLE	(JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE)
+
+#define MIN_COLUMNS	40
+#define MAX_COLUMNS	80
 
 static struct {
 	FILE *file;	/* NULL for standard output */
@@ -54,6 +58,43 @@ void output_printf(const char *format, ...)
 	va_end(arguments);
 }
 
+static int columns(void)
+{
+	struct winsize size;
+
+	if (ioctl(fileno(output.file ?: stdout), TIOCGWINSZ, &size) || size.ws_col < MIN_COLUMNS)
+		return MAX_COLUMNS;
+	return size.ws_col < MAX_COLUMNS ? size.ws_col : MAX_COLUMNS;
+}
+
+void output_wrapped(int indent, const char *text)
+{
+	size_t room = columns() - indent - 1;
+	char *safe = text_escape(text);
+
+	for (const char *line = safe; *line; line += strspn(line, " ")) {
+		const char *end = line + strlen(line);
+
+		/* A word that is too long gets a line to itself. */
+		if (line + room < end)
+			end = memrchr(line, ' ', room + 1) ?: strchrnul(line, ' ');
+		output_printf("%*s%.*s\n", indent, "", (int)(end - line), line);
+		line = end;
+	}
+	free(safe);
+}
+
+void output_flush(void)
+{
+	if (fflush(output.file ?: stdout) && !output.error)
+		output.error = errno;
+}
+
+bool output_failed(void)
+{
+	return output.error;
+}
+
 static void tell_user(const char *cause, const char *detail)
 {
 	char *safe_cause = text_escape(cause);
@@ -75,8 +116,7 @@ int output_problem(const char *cause, const char *format, ...)
 	va_end(arguments);
 
 	/* On a terminal or in one log, a problem follows the results that it is about. */
-	if (fflush(stdout) && !output.error)
-		output.error = errno;
+	output_flush();
 	tell_user(cause, memory_check(detail));
 	if (output.json) {
 		struct json_object *line = output_json_begin("problem");
@@ -103,9 +143,26 @@ void output_json_add(struct json_object *line, const char *key, struct json_obje
 		memory_check(NULL);
 }
 
+void output_json_append(struct json_object *array, const char *text)
+{
+	char *safe = text_escape(text);
+
+	if (json_object_array_add(array, memory_check(json_object_new_string(safe))))
+		memory_check(NULL);
+	free(safe);
+}
+
 void output_json_int(struct json_object *line, const char *key, long value)
 {
 	output_json_add(line, key, memory_check(json_object_new_int64(value)));
+}
+
+void output_json_known(struct json_object *line, const char *key, bool known, long value)
+{
+	if (known)
+		output_json_int(line, key, value);
+	else
+		output_json_add(line, key, NULL);
 }
 
 void output_json_text(struct json_object *line, const char *key, const char *value)

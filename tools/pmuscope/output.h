@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#define __printf(string, first)	__attribute__((__format__(printf, string, first)))
+#include "memory.h"
 
 struct json_object;
 
@@ -14,6 +14,11 @@ int output_close(void);
 
 /* Text from outside must pass through text_escape() first. */
 __printf(1, 2) void output_printf(const char *format, ...);
+
+/* Escapes @text, and breaks it into lines that fit a terminal. */
+void output_wrapped(int indent, const char *text);
+void output_flush(void);
+bool output_failed(void);
 
 /*
  * Says why something could not be done: on standard error, and among the results
@@ -25,7 +30,9 @@ __printf(2, 3) int output_problem(const char *cause, const char *format, ...);
 /* One line of JSON. A NULL @value is JSON's null; ending the line frees it. */
 struct json_object *output_json_begin(const char *type);
 void output_json_add(struct json_object *line, const char *key, struct json_object *value);
+void output_json_append(struct json_object *array, const char *text);
 void output_json_int(struct json_object *line, const char *key, long value);
+void output_json_known(struct json_object *line, const char *key, bool known, long value);
 void output_json_text(struct json_object *line, const char *key, const char *value);
 void output_json_end(struct json_object *line);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Whether the module is attached to the driver, and if not, why. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "record.h"
@@ -25,21 +26,53 @@ static int parse_part(struct status *status, const struct record *record)
 	return 0;
 }
 
+static int parse_counters(struct status *status, const struct record *record)
+{
+	if (record_find(record, "detached"))
+		return record_text(record, "detail", &status->counters_failure);
+	return record_number(record, "missed", &status->counters_missed);
+}
+
+static int parse_watch(struct status *status, const struct record *record)
+{
+	struct write_watch watch = {
+		.armed = record_find(record, "armed"),
+		.detail = record_find(record, "detail"),
+	};
+
+	if (record_text(record, "pmu", &watch.pmu) ||
+	    record_number(record, "cpu", &watch.cpu) ||
+	    record_number(record, "strangers", &watch.strangers))
+		return -1;
+	status->watches = memory_resize(status->watches, status->nr_watches + 1, sizeof(watch));
+	status->watches[status->nr_watches++] = watch;
+	return 0;
+}
+
 int status_read(struct status *status, const char *debugfs)
 {
 	struct record record;
 
+	*status = (struct status){};
 	if (debugfs_read(&status->file, debugfs, "status"))
 		return -1;
-	for (record_start(&record, &status->file); record_next(&record);)
-		if (!strcmp(record.word, "uncore:"))
-			return parse_part(status, &record);
+	for (record_start(&record, &status->file); record_next(&record);) {
+		if (!strcmp(record.word, "uncore:") && parse_part(status, &record))
+			return -1;
+		if (!strcmp(record.word, "counters:") && parse_counters(status, &record))
+			return -1;
+		if (!strcmp(record.word, "watch:") && parse_watch(status, &record))
+			return -1;
+	}
+	if (status->layout)
+		return 0;
 	return record_malformed(&record, "the file ends without a line for uncore");
 }
 
 void status_release(struct status *status)
 {
 	debugfs_release(&status->file);
+	free(status->watches);
 }
 
 int status_check_losses(const struct status *status)

@@ -2,15 +2,30 @@
 #ifndef PMUSCOPE_STATUS_H
 #define PMUSCOPE_STATUS_H
 
+#include <stdbool.h>
+#include <stddef.h>
+
 #include "debugfs.h"
 
-/* The uncore part's line of pmuscope/status. */
+/* One entry of the module's watch= parameter. */
+struct write_watch {
+	const char *pmu;
+	const char *detail;	/* or NULL */
+	long cpu, strangers;
+	bool armed;
+};
+
+/* The uncore part's lines of pmuscope/status. */
 struct status {
 	struct debugfs_file file;
 	const char *layout;
 	const char *driver;
 	long missed;
 	long dropped;
+	long counters_missed;
+	const char *counters_failure;	/* NULL unless those probes are detached */
+	struct write_watch *watches;
+	size_t nr_watches;
 };
 
 /* Fails unless the part is attached. The caller releases @status either way. */

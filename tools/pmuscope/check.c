@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0
+/* pmuscope check: the module's verdict, or without it what sysfs and CPUID can decide. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "command.h"
+#include "findings.h"
+#include "machine.h"
+#include "masks.h"
+#include "names.h"
+#include "options.h"
+#include "output.h"
+#include "record.h"
+#include "sharing.h"
+#include "status.h"
+
+static const struct {
+	const char *name;
+	bool shows_in_sysfs;
+} rules[] = {
+	{ "sharing",		true },
+	{ "refcount",		false },
+	{ "owner",		false },
+	{ "cpumask",		true },
+	{ "event-cpu",		false },
+	{ "counter-slot",	false },
+	{ "no-counters",	false },
+	{ "corrupt",		false },
+};
+
+/* The findings point into the rest. */
+struct check {
+	struct findings findings;
+	struct status status;
+	struct debugfs_file violations;
+	struct sharing sharing;
+	struct machine machine;
+};
+
+static void give_up_rule(struct check *check, size_t rule, const char *why)
+{
+	findings_add(&check->findings, (struct finding){
+		FINDING_UNCHECKED, rules[rule].name, "", -1, 0, memory_check(strdup(why))
+	});
+}
+
+static void give_up(struct check *check, const char *why)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
+		give_up_rule(check, i, why);
+}
+
+static int add_line(struct check *check, const struct record *record)
+{
+	struct finding finding = { .pmu = record_find(record, "pmu") ?: "", .cpu = -1 };
+	const char *detail;
+
+	/* Other files may gain lines, but one that is not understood here may be bad news. */
+	if (!strcmp(record->word, "note"))
+		finding.kind = FINDING_NOTE;
+	else if (!strcmp(record->word, "unchecked"))
+		finding.kind = FINDING_UNCHECKED;
+	else if (strcmp(record->word, "violation") != 0)
+		return record_malformed(record, "'%s' is no kind of finding", record->word);
+	else if (record_text(record, "pmu", &finding.pmu) ||
+		 record_number(record, "cpu", &finding.cpu) ||
+		 record_number(record, "id", &finding.id))
+		return -1;
+
+	if (record_text(record, "rule", &finding.rule) || record_text(record, "detail", &detail))
+		return -1;
+	finding.detail = memory_check(strdup(detail));
+	findings_add(&check->findings, finding);
+	return 0;
+}
+
+static int read_violations(struct check *check, const char *debugfs)
+{
+	struct record record;
+	int err = 0;
+
+	if (debugfs_read(&check->violations, debugfs, "violations"))
+		return -1;
+	for (record_start(&record, &check->violations); record_next(&record);)
+		if (*record.word && add_line(check, &record))
+			err = -1;
+	return err;
+}
+
+static void note_watch(struct check *check, const struct write_watch *watch)
+{
+	struct finding note = { FINDING_NOTE, "watch", watch->pmu, watch->cpu, 0, NULL };
+
+	if (watch->strangers)
+		note.detail = memory_printf("code outside the driver wrote to CPU %ld's context %ld %s; %s",
+					    watch->cpu, watch->strangers,
+					    watch->strangers == 1 ? "time" : "times",
+					    watch->detail ?: "'pmuscope watch' names the next writer");
+	else if (!watch->armed && watch->detail)
+		note.detail = memory_printf("the write watch on CPU %ld is not armed: %s",
+					    watch->cpu, watch->detail);
+	if (note.detail)
+		findings_add(&check->findings, note);
+}
+
+static void ask_module(struct check *check, const char *debugfs)
+{
+	if (read_violations(check, debugfs) || sharing_read(&check->sharing, debugfs))
+		give_up(check, "the module's verdict could not be read in full");
+	else if (status_check_losses(&check->status))
+		give_up(check, "the module has missed part of what the driver did");
+
+	for (size_t i = 0; i < check->status.nr_watches; i++)
+		note_watch(check, &check->status.watches[i]);
+}
+
+static void ask_sysfs(struct check *check, const struct options *options)
+{
+	static const char partly[] =
+		"only the cpumasks in sysfs were compared with CPUID; the rest needs the module";
+	static const char wholly[] =
+		"these need the module, attached to the driver and read as root: insmod pmuscope.ko";
+
+	if (machine_read(&check->machine, options->sysfs, options->cpuid)) {
+		give_up(check, "neither the module nor sysfs and CPUID could be read");
+		return;
+	}
+	if (!check->machine.nr_pmus) {
+		give_up(check, "no AMD uncore PMU is in sysfs; on AMD hardware, modprobe amd-uncore");
+		return;
+	}
+	masks_judge(&check->machine, &check->findings);
+	for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
+		give_up_rule(check, i, rules[i].shows_in_sysfs ? partly : wholly);
+}
+
+static void show_health(const struct check *check)
+{
+	struct names rule_names = {}, pmu_names = {};
+	char *rule_list, *pmu_list, *text;
+
+	for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
+		names_add(&rule_names, rules[i].name);
+	for (size_t i = 0; i < check->sharing.nr_pmus; i++)
+		names_add(&pmu_names, check->sharing.pmus[i].name);
+	rule_list = names_finish(&rule_names);
+	pmu_list = names_finish(&pmu_names);
+
+	text = memory_printf("All %zu rules hold for the %zu context%s of %s: %s.",
+			     ARRAY_SIZE(rules), check->sharing.nr_contexts,
+			     check->sharing.nr_contexts == 1 ? "" : "s", pmu_list, rule_list);
+	if (check->findings.count)
+		output_printf("\n");
+	output_wrapped(0, text);
+	free(text);
+	free(pmu_list);
+	free(rule_list);
+}
+
+static int check_run(const struct options *options)
+{
+	enum exit_status status = EXIT_CLEAN;
+	struct check check = {};
+
+	/* This machine's module knows nothing about a copy of another. */
+	if ((options->sysfs && !options->debugfs) || status_read(&check.status, options->debugfs))
+		ask_sysfs(&check, options);
+	else
+		ask_module(&check, options->debugfs);
+
+	if (findings_have(&check.findings, FINDING_VIOLATION))
+		status = EXIT_FOUND;
+	else if (findings_have(&check.findings, FINDING_UNCHECKED))
+		status = EXIT_UNCHECKED;
+
+	if (options->json)
+		findings_show_json(&check.findings);
+	else
+		findings_show_text(&check.findings);
+	if (!options->json && status == EXIT_CLEAN)
+		show_health(&check);
+
+	findings_release(&check.findings);
+	machine_release(&check.machine);
+	sharing_release(&check.sharing);
+	debugfs_release(&check.violations);
+	status_release(&check.status);
+	return status;
+}
+
+const struct command check_command = {
+	.name		= "check",
+	.summary	= "say whether that sharing is right, and if not, what is wrong",
+	.options	= TAKES_COPIES,
+	.run		= check_run,
+};

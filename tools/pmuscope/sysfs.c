@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One-line files of sysfs. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "memory.h"
+#include "sysfs.h"
+
+/* Room for every second CPU. */
+#define MAX_LINE	(MAX_CPUS * 3)
+
+char *sysfs_line(const char *root, const char *path)
+{
+	char *name = memory_printf("%s/%s", root, path);
+	FILE *file = fopen(name, "re");
+	char *line;
+
+	free(name);
+	if (!file)
+		return NULL;
+	line = memory_resize(NULL, MAX_LINE, 1);
+	if (fgets(line, MAX_LINE, file)) {
+		line[strcspn(line, "\r\n")] = '\0';
+	} else {
+		free(line);
+		line = NULL;
+	}
+	fclose(file);
+	return line;
+}
+
+bool sysfs_cpus(const char *root, const char *path, struct cpus *cpus)
+{
+	char *line = sysfs_line(root, path);
+	bool valid = line && cpulist_parse(line, cpus);
+
+	free(line);
+	return valid;
+}
+
+void sysfs_housekeeping(struct cpus *cpus, const struct cpus *among)
+{
+	struct cpus isolated = {};
+
+	/* Without the feature, nohz_full is missing or reads "(null)". */
+	sysfs_cpus("/sys", "devices/system/cpu/isolated", &isolated);
+	sysfs_cpus("/sys", "devices/system/cpu/nohz_full", &isolated);
+
+	*cpus = (struct cpus){};
+	for_each_cpu(cpu, among)
+		if (!cpus_has(&isolated, cpu))
+			cpus_add(cpus, cpu);
+}

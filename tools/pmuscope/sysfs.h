@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PMUSCOPE_SYSFS_H
+#define PMUSCOPE_SYSFS_H
+
+#include <stdbool.h>
+
+#include "cpulist.h"
+
+/* @root is /sys or a copy of it. None of these reports a problem. */
+
+/* The file's first line, which the caller frees, or NULL. */
+char *sysfs_line(const char *root, const char *path);
+
+/* Adds to @cpus. False if the file is missing or holds no list. */
+bool sysfs_cpus(const char *root, const char *path, struct cpus *cpus);
+
+/* Those of @among that this machine has not set apart with isolcpus= or nohz_full=. */
+void sysfs_housekeeping(struct cpus *cpus, const struct cpus *among);
+
+#endif
