@@ -14,6 +14,8 @@ make command    build/bin/pmuscope
 make demo       trace a CPU's removal and return, in the lab
 make run_tests  the selftests: here if this machine has uncore counters, else in the lab
 make matrix     the selftests on every kernel and machine of the lab
+make mutants    the rules against drivers with planted faults
+make soak       1,000 random hotplug steps on every kernel, with no false alarm
 make selftests  only build them, and install them into build/kselftest
 make check      the tests that need no root, guest or network
 make lint       checkpatch, shellcheck, sparse, clang-tidy and docutils
@@ -49,7 +51,7 @@ step = $(if $(quiet),,@printf '  %-8s %s\n' $1 $2)
 fresh := env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL -u MAKEOVERRIDES
 
 .DELETE_ON_ERROR:
-.PHONY: all module headers demo run_tests matrix check lint clean help
+.PHONY: all module headers demo run_tests matrix mutants soak check lint clean help
 
 all: module command
 
@@ -73,7 +75,7 @@ module: headers
 demo:
 	$(Q)$(fresh) O=$(O) tools/demo
 
-run_tests matrix:
+run_tests matrix mutants soak:
 	$(Q)$(fresh) O=$(O) SUITE=$(SUITE) PMUSCOPE_KO='$(abspath $(ko))' selftests/run $@
 
 offline_tests := $(addprefix selftests/, cli/map.bats frame/judge.bats frame/plan.bats \

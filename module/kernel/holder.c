@@ -48,7 +48,7 @@ void pms_holder_of_event(struct pms_holder *holder, unsigned long event)
 	else if (owner == KERNEL_OWNER)
 		set_nobody(holder, "[kernel]");
 	else if (!owner)
-		set_nobody(holder, "[exited]");
+		set_nobody(holder, "[nobody]");
 	else
 		pms_holder_of_task(holder, owner);
 }

@@ -8,7 +8,10 @@
 /* A task's name with each byte outside [A-Za-z0-9._/-] as \xNN: always one harmless word. */
 #define PMS_COMM_LEN	(4 * (TASK_COMM_LEN - 1) + 1)
 
-/* Without a task, pid is 0 and comm is "[kernel]", "[exited]" or "[unknown]". */
+/*
+ * Without a task, pid is 0 and comm is "[kernel]", "[unknown]", or "[nobody]" for an
+ * event that is being closed or whose opener has exited.
+ */
 struct pms_holder {
 	pid_t pid;	/* of the process, in the first pid namespace */
 	char comm[PMS_COMM_LEN];

@@ -8,7 +8,7 @@
 
 struct pms_symbol {
 	unsigned long addr;
-	unsigned long size;	/* up to the next symbol, so with any padding */
+	unsigned long size;	/* at most: some kernels overstate a module's variables */
 };
 
 /* Writes the name by which kprobes know @name of @mod, or of the kernel if NULL. */

@@ -72,12 +72,13 @@ static bool locate_rewritten(struct locator *l)
 	if (!find_variable(l, "uncores", layout->type.size, &driver->types))
 		return false;
 
-	/* The name is generic, and the size includes padding: go by the callbacks. */
-	driver->nr_units = 0;
-	for (type = driver->types; type + layout->type.size <= driver->types + l->size &&
-	     pms_symbol_has_prefix(pms_peek_pointer(type + layout->type.scan), "amd_uncore_");
-	     type += layout->type.size)
-		driver->nr_units++;
+	/* The name is generic, and the size only an upper bound: go by the callbacks. */
+	for (driver->nr_units = 0; driver->nr_units < l->size / layout->type.size;
+	     driver->nr_units++) {
+		type = driver->types + driver->nr_units * layout->type.size;
+		if (!pms_symbol_has_prefix(pms_peek_pointer(type + layout->type.scan), "amd_uncore_"))
+			break;
+	}
 	if (!driver->nr_units || driver->nr_units > PMS_UNITS) {
 		snprintf(l->why, l->why_size, "uncores[] has %u counter types", driver->nr_units);
 		return false;

@@ -4,12 +4,6 @@
 #include "uncore/files.h"
 #include "uncore/snapshot.h"
 
-static const char * const unit_names[PMS_UNITS] = {
-	[PMS_UNIT_NODE]		= "node",
-	[PMS_UNIT_CACHE]	= "cache",
-	[PMS_UNIT_UMC]		= "umc",
-};
-
 struct writer {
 	struct seq_file *m;
 	cpumask_var_t cpus;
@@ -53,7 +47,7 @@ static void show_pmu(const struct pms_snapshot *snap, void *data)
 		if (snap->cpus[i].in_mask)
 			cpumask_set_cpu(i, w->cpus);
 	seq_printf(w->m, "pmu name=%s unit=%s counters=%d cpumask=%*pbl\n", snap->name,
-		   unit_names[snap->unit], snap->counters, cpumask_pr_args(w->cpus));
+		   pms_unit_name(snap->unit), snap->counters, cpumask_pr_args(w->cpus));
 
 	for (i = 0; i < snap->nr_ctxs; i++)
 		show_context(w, snap, i);

@@ -37,12 +37,15 @@ bool pms_hardware_is_amd(void)
 	       boot_cpu_data.x86_vendor == X86_VENDOR_HYGON;
 }
 
-bool pms_hardware_has_counters(void)
+bool pms_hardware_has(enum pms_unit unit)
 {
 	u32 features = cpuid_ecx(LEAF_FEATURES);
 
-	return (features & FEATURE_TOPOLOGY) &&
-	       (features & (FEATURE_NODE_COUNTERS | FEATURE_CACHE_COUNTERS));
+	if (!(features & FEATURE_TOPOLOGY))
+		return false;
+	if (unit == PMS_UNIT_UMC)
+		return pms_hardware_counters(unit) > 0;
+	return features & (unit == PMS_UNIT_NODE ? FEATURE_NODE_COUNTERS : FEATURE_CACHE_COUNTERS);
 }
 
 static unsigned int threads_per_last_cache(void)

@@ -8,7 +8,7 @@
 #include "uncore/unit.h"
 
 bool pms_hardware_is_amd(void);
-bool pms_hardware_has_counters(void);
+bool pms_hardware_has(enum pms_unit unit);
 
 /* Reads this CPU's ids, unless they are known. Preemption must be off. */
 void pms_hardware_read_here(void);

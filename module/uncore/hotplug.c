@@ -9,6 +9,8 @@
 static void (*after_step)(void);
 static enum cpuhp_state state;
 static DEFINE_PER_CPU(bool, is_up);
+static DEFINE_PER_CPU(bool, seen_joining);
+static atomic_t unseen;
 
 static unsigned int *cpu_of(struct kretprobe_instance *ri)
 {
@@ -35,9 +37,18 @@ static int enter_starting(struct kretprobe_instance *ri, struct pt_regs *regs)
 static int leave_joining(struct kretprobe_instance *ri, struct pt_regs *regs)
 {
 	pms_hardware_read_here();
+	per_cpu(seen_joining, *cpu_of(ri)) = true;
 	pms_ledger_joined(*cpu_of(ri));
-	pms_watch_joined(*cpu_of(ri));
+	pms_watch_catch_up(*cpu_of(ri));
 	after_step();
+	return 0;
+}
+
+static int enter_down_prepare(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	if (enter_step(ri, regs))
+		return 1;
+	pms_watch_catch_up(*cpu_of(ri));
 	return 0;
 }
 
@@ -53,7 +64,7 @@ static int enter_dead(struct kretprobe_instance *ri, struct pt_regs *regs)
 	if (enter_step(ri, regs))
 		return 1;
 	pms_ledger_leaving(*cpu_of(ri));
-	pms_watch_joined(*cpu_of(ri));
+	pms_watch_catch_up(*cpu_of(ri));
 	pms_watch_leaving(*cpu_of(ri));
 	return 0;
 }
@@ -66,10 +77,10 @@ static int leave_dead(struct kretprobe_instance *ri, struct pt_regs *regs)
 }
 
 static const struct pms_probe steps[] = {
-	{ "amd_uncore_cpu_starting",	 enter_starting, leave_joining,	     sizeof(int) },
-	{ "amd_uncore_cpu_online",	 enter_step,	 leave_joining,	     sizeof(int) },
-	{ "amd_uncore_cpu_down_prepare", enter_step,	 leave_down_prepare, sizeof(int) },
-	{ "amd_uncore_cpu_dead",	 enter_dead,	 leave_dead,	     sizeof(int) },
+	{ "amd_uncore_cpu_starting",	 enter_starting,     leave_joining,	 sizeof(int) },
+	{ "amd_uncore_cpu_online",	 enter_step,	     leave_joining,	 sizeof(int) },
+	{ "amd_uncore_cpu_down_prepare", enter_down_prepare, leave_down_prepare, sizeof(int) },
+	{ "amd_uncore_cpu_dead",	 enter_dead,	     leave_dead,	 sizeof(int) },
 };
 
 struct pms_probes pms_hotplug_probes = {
@@ -82,8 +93,14 @@ struct pms_probes pms_hotplug_probes = {
 /* A dynamic state lies above the driver's: last on the way up, first on the way down. */
 static int cpu_is_up(unsigned int cpu)
 {
+	/* The kernel counts no miss while ftrace or kprobes are switched off altogether. */
+	if (READ_ONCE(pms_hotplug_probes.nr_registered) == ARRAY_SIZE(steps) &&
+	    !per_cpu(seen_joining, cpu))
+		atomic_inc(&unseen);
+
 	per_cpu(is_up, cpu) = true;
 	pms_watch_cpu_up(cpu);
+	pms_watch_catch_up(cpu);
 	after_step();
 	return 0;
 }
@@ -91,7 +108,13 @@ static int cpu_is_up(unsigned int cpu)
 static int cpu_goes_down(unsigned int cpu)
 {
 	per_cpu(is_up, cpu) = false;
+	per_cpu(seen_joining, cpu) = false;
 	return 0;
+}
+
+unsigned long pms_hotplug_missed(void)
+{
+	return pms_probes_missed(&pms_hotplug_probes) + atomic_read(&unseen);
 }
 
 bool pms_hotplug_is_up(unsigned int cpu)

@@ -11,6 +11,8 @@ extern struct pms_probes pms_hotplug_probes;
 int pms_hotplug_init(void (*stepped)(void));
 void pms_hotplug_exit(void);
 
+unsigned long pms_hotplug_missed(void);
+
 /* True once @cpu has passed all of the driver's steps. Needs cpus_read_lock(). */
 bool pms_hotplug_is_up(unsigned int cpu);
 

@@ -11,7 +11,8 @@ struct entry {
 	unsigned long ctx, pmu;
 	char name[PMS_NAME_LEN];
 	u32 id;
-	int domain, owner, refcnt;
+	enum pms_unit unit;
+	int owner, refcnt;
 	unsigned long cpus[];
 };
 
@@ -54,7 +55,7 @@ static struct entry *find_by_cpu(const struct pms_pmu *pmu, unsigned int cpu)
 	return NULL;
 }
 
-static struct entry *add_entry(const struct pms_pmu *pmu, unsigned long ctx, unsigned int cpu)
+static struct entry *add_entry(const struct pms_pmu *pmu, unsigned long ctx)
 {
 	struct entry *entry = list_first_entry_or_null(&spare, struct entry, node);
 
@@ -67,7 +68,7 @@ static struct entry *add_entry(const struct pms_pmu *pmu, unsigned long ctx, uns
 	entry->pmu = pmu->pmu;
 	memcpy(entry->name, pmu->name, sizeof(entry->name));
 	entry->id = ++last_id;
-	entry->domain = pms_hardware_domain(cpu, pmu->unit);
+	entry->unit = pmu->unit;
 	entry->owner = -1;
 	entry->refcnt = -1;
 	return entry;
@@ -83,7 +84,7 @@ static struct pms_ctx_fact fact_of(struct entry *entry, int cpu)
 	return (struct pms_ctx_fact){
 		.pmu = entry->name,
 		.cpu = cpu,
-		.domain = entry->domain,
+		.domain = pms_hardware_domain(cpu, entry->unit),
 		.id = entry->id,
 		.owner = entry->owner,
 		.prev_owner = entry->owner,
@@ -166,7 +167,7 @@ static void join(const struct pms_pmu *pmu, unsigned int cpu)
 	entry = find_by_address(pmu, ctx);
 	if (!entry) {
 		change = PMS_CTX_CREATE;
-		entry = add_entry(pmu, ctx, cpu);
+		entry = add_entry(pmu, ctx);
 	}
 	if (!entry)
 		return;
@@ -273,7 +274,7 @@ static void adopt(const struct pms_pmu *pmu, unsigned int cpu)
 
 	if (!ctx)
 		return;
-	entry = find_by_address(pmu, ctx) ?: add_entry(pmu, ctx, cpu);
+	entry = find_by_address(pmu, ctx) ?: add_entry(pmu, ctx);
 	if (entry)
 		cpumask_set_cpu(cpu, cpus_of(entry));
 }
@@ -286,7 +287,7 @@ void pms_ledger_replay(struct trace_event_file *file)
 
 	raw_spin_lock_irqsave(&lock, flags);
 	list_for_each_entry(entry, &used, node) {
-		struct pms_ctx_fact fact = fact_of(entry, -1);
+		struct pms_ctx_fact fact = fact_of(entry, cpumask_first(cpus_of(entry)));
 
 		/* The entry stays as it is, or a step under way would seem to change nothing. */
 		pms_driver_read_context(driver, entry->ctx, &fact.owner, &fact.refcnt);

@@ -49,10 +49,13 @@ void pms_report_ctx(enum pms_ctx_change change, const struct pms_ctx_fact *fact)
 void pms_report_violation(const struct pms_finding *finding, bool warn)
 {
 	trace_uncore_violation(finding);
-	if (warn)
+	if (warn && finding->quotes_junk)
+		pr_warn("%s breaks rule %s: a context holds junk, which pmuscope check shows; %s\n",
+			finding->pmu, finding->rule, finding->effect);
+	else if (warn)
 		pr_warn("%s breaks rule %s: " PMS_SENTENCE "\n", finding->pmu, finding->rule,
 			finding->expected, finding->found, finding->effect);
-	else
+	else if (!finding->quotes_junk)
 		pms_debug("uncore_violation: rule=%s pmu=%s " PMS_SENTENCE "\n", finding->rule,
 			  finding->pmu, finding->expected, finding->found, finding->effect);
 }

@@ -58,6 +58,7 @@ static void deliver(struct court *c, enum pms_finding_kind kind, u32 id, int cpu
 	c->finding.effect = effect;
 	c->report(&c->finding, c->data);
 	c->finding.expected[0] = '\0';
+	c->finding.quotes_junk = false;
 }
 
 static void convict(struct court *c, u32 id, int cpu, const char *effect)
@@ -120,6 +121,16 @@ static int *bucket_of(const struct court *c, int domain)
 static bool is_cpu(const struct court *c, int cpu)
 {
 	return cpu >= 0 && cpu < c->snap->nr_cpus;
+}
+
+static bool is_count(int refcnt)
+{
+	return refcnt >= 0 && refcnt <= MAX_REFCNT;
+}
+
+static bool holds_junk(const struct court *c, const struct pms_snap_ctx *ctx)
+{
+	return !is_cpu(c, ctx->owner) || !is_count(ctx->refcnt);
 }
 
 static bool owner_is_sound(const struct court *c, int ctx)
@@ -240,6 +251,7 @@ static void recall_refcount(struct court *c, const struct pms_incident *incident
 		return;
 	expect(c, "a count of 0 when CPU %d, the last, let go of its context", incident->cpu);
 	find(c, "%d", incident->count);
+	c->finding.quotes_junk = !is_count(incident->count);
 	convict(c, incident->id, incident->cpu,
 		"the context has leaked, and new events can overwrite the counters of older ones");
 }
@@ -396,7 +408,7 @@ static bool find_damage(struct court *c, const struct pms_snap_ctx *ctx)
 		find(c, "a pointer to memory that cannot be read");
 	else if (!is_cpu(c, ctx->owner))
 		find(c, "%d (0x%x) in its field cpu", ctx->owner, ctx->owner);
-	else if (ctx->refcnt < 0 || ctx->refcnt > MAX_REFCNT)
+	else if (!is_count(ctx->refcnt))
 		find(c, "%d (0x%x) in its field refcnt", ctx->refcnt, ctx->refcnt);
 	else if (ctx->wrong_constant)
 		find(c, "a foreign value in its field %s", ctx->wrong_constant);
@@ -423,6 +435,7 @@ static void judge_corrupt(struct court *c)
 
 		if (!find_damage(c, ctx))
 			continue;
+		c->finding.quotes_junk = holds_junk(c, ctx);
 		expect(c, "an intact context for CPUs %s", members_of(c, i));
 		convict(c, ctx->id, ctx->first_cpu, effect);
 	}
@@ -475,6 +488,7 @@ static void apply(struct court *c, const struct rule *rule)
 		rule->pmu(c);
 	for (i = 0; rule->context && i < snap->nr_ctxs; i++) {
 		if (snap->ctxs[i].readable) {
+			c->finding.quotes_junk = holds_junk(c, &snap->ctxs[i]);
 			rule->context(c, i);
 			continue;
 		}

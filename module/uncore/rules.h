@@ -23,6 +23,7 @@ struct pms_finding {
 	char expected[PMS_CLAUSE_LEN];
 	char found[PMS_CLAUSE_LEN];	/* the whole text, if this is no violation */
 	const char *effect;
+	bool quotes_junk;	/* which may be part of a kernel address */
 };
 
 /* The names in order, and then NULL. */

@@ -68,7 +68,7 @@ static bool hardware_is_there(void)
 	if (!pms_hardware_is_amd())
 		return refuse("not-amd", "the CPU is %.16s; only AMD and Hygon have this driver",
 			      boot_cpu_data.x86_vendor_id);
-	if (!pms_hardware_has_counters())
+	if (!pms_hardware_has(PMS_UNIT_NODE) && !pms_hardware_has(PMS_UNIT_CACHE))
 		return refuse("no-counters", "CPUID reports no uncore counters%s",
 			      boot_cpu_has(X86_FEATURE_HYPERVISOR) ?
 			      "; the hypervisor hides them, so run on the host" : "");
@@ -190,6 +190,13 @@ static bool is_driver(const struct module *mod)
 	return strstarts(mod->name, "amd_uncore");
 }
 
+/* A kernel breakpoint takes CAP_SYS_ADMIN, which the worker has and the caller may not. */
+static void review_and_wait(void)
+{
+	review_soon();
+	flush_work(&review_work);
+}
+
 static int module_changed(struct notifier_block *block, unsigned long state, void *data)
 {
 	struct module *mod = data;
@@ -205,9 +212,10 @@ static int module_changed(struct notifier_block *block, unsigned long state, voi
 		/* Coming, before its init function; or live, if it overtook our own. */
 		attach(mod);
 	}
-	if (state == MODULE_STATE_LIVE)
-		review();
 	mutex_unlock(&lock);
+
+	if (state == MODULE_STATE_LIVE)
+		review_and_wait();
 	return NOTIFY_OK;
 }
 
@@ -234,8 +242,8 @@ static int violations_show(struct seq_file *m, void *unused)
 	if (err)
 		return err;
 	err = review();
-	if (!err)
-		pms_verdict_show(m);
+	if (!err && attached)
+		pms_verdict_show(m, &driver);
 	for (i = 0; !attached && pms_rule_name(i); i++)
 		seq_printf(m, "unchecked rule=%s detail=%s\n", pms_rule_name(i), detail);
 	mutex_unlock(&lock);
@@ -249,7 +257,7 @@ void pms_uncore_status(struct seq_file *m)
 	if (attached) {
 		seq_printf(m, "uncore: attached layout=%s driver=%s missed=%lu dropped=%lu\n",
 			   driver.layout.name, driver.module ? driver.module->name : "built-in",
-			   pms_probes_missed(&pms_hotplug_probes), pms_ledger_dropped());
+			   pms_hotplug_missed(), pms_ledger_dropped());
 		pms_counters_status(m);
 	} else {
 		seq_printf(m, "uncore: detached cause=%s detail=%s\n", cause, detail);
@@ -313,8 +321,8 @@ int pms_uncore_init(void)
 	}
 	if (!attached)
 		pr_info("uncore: %s\n", detail);
-	review();
 	mutex_unlock(&lock);
+	review_and_wait();
 
 	pms_report_replay(pms_ledger_replay, pms_verdict_replay);
 	pms_debugfs_add("uncore", &sharing_fops);
@@ -324,6 +332,7 @@ int pms_uncore_init(void)
 no_notifier:
 	pms_hotplug_exit();
 no_hotplug:
+	pms_watch_exit();
 	destroy_workqueue(queue);
 	return err;
 }

@@ -10,4 +10,9 @@ enum pms_unit {
 	PMS_UNITS
 };
 
+static inline const char *pms_unit_name(enum pms_unit unit)
+{
+	return unit == PMS_UNIT_NODE ? "node" : unit == PMS_UNIT_CACHE ? "cache" : "umc";
+}
+
 #endif

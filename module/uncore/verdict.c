@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/spinlock.h>
 
+#include "uncore/hardware.h"
 #include "uncore/report.h"
 #include "uncore/rules.h"
 #include "uncore/verdict.h"
@@ -18,6 +19,7 @@ struct verdict {
 	struct list_head records;
 	unsigned int count;
 	const char *cut_at;	/* the first rule that lost a finding */
+	unsigned long units;	/* those that have a PMU */
 	int err;
 };
 
@@ -60,6 +62,7 @@ static void judge_pmu(const struct pms_snapshot *snap, void *data)
 {
 	struct verdict *verdict = data;
 
+	verdict->units |= BIT(snap->unit);
 	if (pms_rules_judge(snap, keep_finding, verdict))
 		verdict->err = -ENOMEM;
 }
@@ -105,6 +108,7 @@ static void replace_standing(struct verdict *verdict)
 	list_splice(&verdict->records, &standing.records);
 	raw_spin_unlock_irq(&lock);
 	standing.cut_at = verdict->cut_at;
+	standing.units = verdict->units;
 	free_records(&old);
 }
 
@@ -139,9 +143,10 @@ void pms_verdict_forget(void)
 	nr_warned = 0;
 }
 
-void pms_verdict_show(struct seq_file *m)
+void pms_verdict_show(struct seq_file *m, const struct pms_driver *driver)
 {
 	const struct record *record;
+	enum pms_unit unit;
 
 	list_for_each_entry(record, &standing.records, node) {
 		const struct pms_finding *f = &record->finding;
@@ -154,6 +159,10 @@ void pms_verdict_show(struct seq_file *m)
 				   f->kind == PMS_NOTE ? "note" : "unchecked", f->rule, f->pmu,
 				   f->found);
 	}
+	for (unit = 0; unit < driver->nr_units; unit++)
+		if (pms_hardware_has(unit) && !(standing.units & BIT(unit)))
+			seq_printf(m, "unchecked rule=corrupt detail=CPUID reports %s counters, but the driver's PMU for them is missing or cannot be read\n",
+				   pms_unit_name(unit));
 	if (standing.cut_at)
 		seq_printf(m, "unchecked rule=%s detail=there are more findings than can be kept\n",
 			   standing.cut_at);

@@ -13,7 +13,7 @@ struct trace_event_file;
 int pms_verdict_renew(const struct pms_driver *driver);
 void pms_verdict_forget(void);
 
-void pms_verdict_show(struct seq_file *m);
+void pms_verdict_show(struct seq_file *m, const struct pms_driver *driver);
 void pms_verdict_replay(struct trace_event_file *file);
 
 #endif

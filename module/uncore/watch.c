@@ -2,6 +2,7 @@
 #include <linux/cpu.h>
 #include <linux/hw_breakpoint.h>
 #include <linux/irq_work.h>
+#include <linux/suspend.h>
 
 #include "kernel/peek.h"
 #include "uncore/ledger.h"
@@ -143,8 +144,9 @@ static int set_breakpoint(int index, unsigned int cpu)
 	attr.bp_type = HW_BREAKPOINT_W;
 	clear_breakpoint(index, cpu);
 	event = perf_event_create_kernel_counter(&attr, cpu, NULL, sprung, &traps[index]);
+	/* A CPU that is parked below perf's hotplug step gets its own when it goes on. */
 	if (IS_ERR(event))
-		return PTR_ERR(event);
+		return PTR_ERR(event) == -ENODEV ? 0 : PTR_ERR(event);
 	per_cpu(breakpoints, cpu)[index] = event;
 	return 0;
 }
@@ -323,8 +325,11 @@ void pms_watch_cpu_up(unsigned int cpu)
  * while the driver loads or unloads; they only peek, so the worst is a stray event.
  */
 
-/* A CPU takes its reference before it can have breakpoints. */
-void pms_watch_joined(unsigned int cpu)
+/*
+ * A CPU takes its reference before it can have breakpoints. Any other unseen write
+ * is told too, or the next writer to that word would get the blame.
+ */
+void pms_watch_catch_up(unsigned int cpu)
 {
 	struct watch *w;
 	int field;
@@ -384,6 +389,19 @@ void pms_watch_status(struct seq_file *m)
 	mutex_unlock(&lock);
 }
 
+/* The boot CPU loses its debug registers in a sleep, with no hotplug step to say so. */
+static int woke(struct notifier_block *block, unsigned long event, void *unused)
+{
+	if (event == PM_POST_SUSPEND || event == PM_POST_HIBERNATION) {
+		cpus_read_lock();
+		pms_watch_cpu_up(cpumask_first(cpu_online_mask));
+		cpus_read_unlock();
+	}
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block sleep_block = { .notifier_call = woke };
+
 static void sound_alarm(struct irq_work *work)
 {
 	raise_alarm();
@@ -393,9 +411,11 @@ void pms_watch_init(void (*alarm)(void))
 {
 	raise_alarm = alarm;
 	init_irq_work(&alarm_work, sound_alarm);
+	register_pm_notifier(&sleep_block);
 }
 
 void pms_watch_exit(void)
 {
+	unregister_pm_notifier(&sleep_block);
 	irq_work_sync(&alarm_work);
 }

@@ -21,8 +21,8 @@ void pms_watch_aim(const struct pms_driver *driver, const struct pms_targets *ta
 /* From a hotplug callback: perf has dropped the breakpoints that @cpu had. */
 void pms_watch_cpu_up(unsigned int cpu);
 
-/* From probes on the steps in which @cpu takes and drops its references. */
-void pms_watch_joined(unsigned int cpu);
+/* Around the hotplug steps of @cpu, and before that in which it drops its references. */
+void pms_watch_catch_up(unsigned int cpu);
 void pms_watch_leaving(unsigned int cpu);
 
 void pms_watch_status(struct seq_file *m);

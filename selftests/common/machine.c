@@ -33,6 +33,7 @@ static void describe_lab(struct machine *m)
 	m->counters[UNIT_UMC] = lab("LAB_UMC_COUNTERS");
 	m->umcs = lab("LAB_UMCS");
 	for (int cpu = 0; cpu < lab("LAB_CPUS"); cpu++) {
+		CPU_SET(cpu, &m->cpus);
 		m->socket[cpu] = cpu / lab("LAB_SOCKET_CPUS");
 		m->node[cpu] = cpu / lab("LAB_NODE_CPUS");
 		m->cache[cpu] = cpu - cpu % lab("LAB_LLC_CPUS");
@@ -97,16 +98,18 @@ static void describe_host(struct machine *m)
 const struct machine *machine(void)
 {
 	static struct machine m;
+	cpu_set_t online;
 
 	if (CPU_COUNT(&m.cpus))
 		return &m;
-	m.cpus = online_cpus();
+	online = online_cpus();
+	m.cpus = online;
 	if (in_lab())
 		describe_lab(&m);
 	else
 		describe_host(&m);
 	if (m.counters[UNIT_CACHE])
-		for_each_cpu_in(cpu, &m.cpus)
+		for_each_cpu_in(cpu, &online)
 			m.cache_id[cpu] = (int)read_number(last_cache_file(cpu, "id"));
 	return &m;
 }

@@ -15,7 +15,7 @@ struct machine {
 	int family;
 	int counters[3];	/* by unit, for one UMC; 0 if there are none */
 	int umcs;		/* in a node */
-	cpu_set_t cpus;		/* online when first asked */
+	cpu_set_t cpus;		/* outside the lab, those online when first asked */
 	int socket[CPU_SETSIZE], node[CPU_SETSIZE];
 	int cache[CPU_SETSIZE];	/* the first CPU of the same last level cache */
 	int cache_id[CPU_SETSIZE];

@@ -64,9 +64,58 @@ int open_event(unsigned int type, unsigned long long config, int cpu, int group)
 	return open_attr(&attr, -1, cpu, group);
 }
 
-static bool joins_group(int leader, int cpu)
+static int open_or_fail(const struct pmu *pmu, struct perf_event_attr attr, int cpu)
 {
-	int fd = open_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, cpu, leader);
+	int fd;
+
+	attr.type = pmu->type;
+	fd = open_attr(&attr, -1, cpu, -1);
+	if (fd < 0)
+		fail("cannot open %s on CPU %d: %s", pmu->name, cpu, strerror(-fd));
+	return fd;
+}
+
+int open_pinned(const struct pmu *pmu, int cpu)
+{
+	return open_or_fail(pmu, (struct perf_event_attr){ .pinned = 1 }, cpu);
+}
+
+bool has_counter(int pinned)
+{
+	__u64 count;
+
+	return read(pinned, &count, sizeof(count)) == sizeof(count);
+}
+
+bool can_count(const struct pmu *pmu)
+{
+	cpu_set_t mask = pmu_cpumask(pmu);
+	int fd = open_pinned(pmu, next_cpu(&mask, -1));
+	bool counts = has_counter(fd);
+
+	close(fd);
+	return counts;
+}
+
+int open_timed(const struct pmu *pmu, int cpu)
+{
+	struct perf_event_attr attr = { .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED };
+
+	return open_or_fail(pmu, attr, cpu);
+}
+
+bool is_enabled(int timed)
+{
+	__u64 first[2], second[2];
+
+	if (read(timed, first, sizeof(first)) < 0 || read(timed, second, sizeof(second)) < 0)
+		fail("cannot read an event: %m");
+	return second[1] > first[1];
+}
+
+bool is_on_cpu(int event, int cpu)
+{
+	int fd = open_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, cpu, event);
 
 	return fd >= 0 && !close(fd);
 }
@@ -84,7 +133,7 @@ int driver_owner(const struct pmu *pmu, int cpu)
 
 	online = online_cpus();
 	for_each_cpu_in(owner, &online) {
-		if (joins_group(leader, owner)) {
+		if (is_on_cpu(leader, owner)) {
 			close(leader);
 			return owner;
 		}

@@ -33,6 +33,17 @@ cpu_set_t pmu_cpumask(const struct pmu *pmu);
 int open_attr(struct perf_event_attr *attr, int pid, int cpu, int group);
 int open_event(unsigned int type, unsigned long long config, int cpu, int group);
 
+/* A pinned event, which reads as end of file if it finds no counter. */
+int open_pinned(const struct pmu *pmu, int cpu);
+bool has_counter(int pinned);
+bool can_count(const struct pmu *pmu);
+
+/* An event whose clock is_enabled() can read: it stops when perf loses the event. */
+int open_timed(const struct pmu *pmu, int cpu);
+bool is_enabled(int timed);
+
+bool is_on_cpu(int event, int cpu);
+
 /*
  * The CPU to which the driver moves an event opened on @cpu, or -1 if it has no
  * context there. A group must stay on one CPU, which gives the answer away.

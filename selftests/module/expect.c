@@ -87,7 +87,9 @@ char *expected_states(const struct view *view)
 
 char *reported_contexts(void)
 {
-	return sorted_lines(without_field(lines_with(scope_file("uncore"), "ctx "), "id"));
+	char *lines = without_field(lines_with(scope_file("uncore"), "ctx "), "id");
+
+	return sorted_lines(without_field(without_field(lines, "used"), "events"));
 }
 
 char *expected_story(const struct view *before, const struct view *after, int cpu)
@@ -114,6 +116,58 @@ char *expected_story(const struct view *before, const struct view *after, int cp
 				 ctx_fields(pmu, cpu, new, old >= 0 ? &rest : &cpus));
 	}
 	return format("%s%s", moves, changes);
+}
+
+bool cpumask_holds(const struct view *view, int pmu)
+{
+	cpu_set_t mask = pmu_cpumask(&view->pmus.pmu[pmu]), owners;
+
+	CPU_ZERO(&owners);
+	for_each_cpu_in(cpu, &machine()->cpus)
+		if (view->owner[pmu][cpu] == cpu)
+			CPU_SET(cpu, &owners);
+	return CPU_EQUAL(&mask, &owners);
+}
+
+bool sharing_holds(const struct view *view, int pmu)
+{
+	enum unit unit = view->pmus.pmu[pmu].unit;
+	cpu_set_t online = online_cpus();
+
+	for_each_cpu_in(cpu, &online) {
+		cpu_set_t real = siblings(unit, cpu), seen = sharers(view, pmu, cpu);
+
+		if (!CPU_EQUAL(&real, &seen) && (unit != UNIT_UMC || CPU_COUNT(&seen)))
+			return false;
+	}
+	return true;
+}
+
+void renew_contexts(void)
+{
+	for (int online = 0; online <= 1; online++)
+		for_each_cpu_in(cpu, &machine()->cpus)
+			if (can_go_offline(cpu))
+				set_online(cpu, online);
+}
+
+void reset_owners(void)
+{
+	struct pmus pmus;
+
+	find_pmus(&pmus);
+	for_each_pmu(pmu, &pmus) {
+		cpu_set_t mask = pmu_cpumask(pmu);
+
+		for_each_cpu_in(owner, &mask) {
+			cpu_set_t cpus = siblings(pmu->unit, owner);
+
+			if (owner != next_cpu(&cpus, -1)) {
+				renew_contexts();
+				return;
+			}
+		}
+	}
 }
 
 const char *expected_layout(const char *module)

@@ -25,6 +25,16 @@ char *expected_states(const struct view *view);
 /* The events, without ids, of @cpu's going offline or coming online. */
 char *expected_story(const struct view *before, const struct view *after, int cpu);
 
+/* The rule's invariant, judged from sysfs, the machine and where events land. */
+bool cpumask_holds(const struct view *view, int pmu);
+bool sharing_holds(const struct view *view, int pmu);
+
+/* Takes every CPU down and up, which gives each domain but the first a new context. */
+void renew_contexts(void);
+
+/* Likewise, but only if an earlier test has moved an owner. It takes DISRUPTIVE=1. */
+void reset_owners(void);
+
 /* The layout that the running driver's symbols imply. @module is NULL if built in. */
 const char *expected_layout(const char *module);
 

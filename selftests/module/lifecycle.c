@@ -141,6 +141,17 @@ TEST_F(lifecycle, a_cpu_that_was_offline_at_load_is_placed_when_it_comes)
 	EXPECT_STREQ(expected_contexts(look_at_driver()), reported_contexts());
 }
 
+TEST_F(lifecycle, a_step_that_the_probes_did_not_see_is_counted)
+{
+	int cpu = last_cpu(&machine()->cpus);
+
+	NEED_DISRUPTIVE();
+	change_text(DEBUGFS "/kprobes/enabled", "0");
+	set_online(cpu, false);
+	set_online(cpu, true);
+	EXPECT_EQ(1, number_field(scope_file("status"), "missed"));
+}
+
 TEST_F(lifecycle, without_btf_the_module_loads_and_says_so)
 {
 	int status;

@@ -134,6 +134,7 @@ TEST_F(modular, nothing_is_read_from_an_unknown_layout)
 		EXPECT_STREQ("unknown-layout", status_of("cause"));
 		EXPECT_TRUE(map_refuses_with(variants[i][1]));
 		EXPECT_STREQ("", scope_file("uncore"));
+		EXPECT_EQ(8, count_lines(lines_with(scope_file("violations"), "unchecked ")));
 		unload_driver();
 		EXPECT_STREQ("driver-absent", status_of("cause"));
 	}

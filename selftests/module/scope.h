@@ -40,6 +40,12 @@ void unload_driver(void);
 /* A file of debugfs pmuscope/. */
 char *scope_file(const char *name);
 
+/* Whether pmuscope says now that @pmu breaks @rule. NULL stands for any PMU. */
+bool is_reported(const char *rule, const char *pmu);
+
+/* The same from "pmuscope check", which must agree with its own exit status. */
+bool check_finds(const char *rule, const char *pmu);
+
 /* Returns the directory of a new trace instance, with no event enabled. */
 char *new_instance(void);
 void remove_instance(const char *instance);

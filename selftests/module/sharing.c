@@ -35,19 +35,6 @@ TEST_F(sharing, each_pmu_is_listed_with_the_cpumask_of_sysfs)
 	}
 }
 
-/* A pinned event that finds no counter reads as end of file. */
-static bool can_count(const struct pmu *pmu)
-{
-	struct perf_event_attr attr = { .type = pmu->type, .pinned = 1 };
-	cpu_set_t mask = pmu_cpumask(pmu);
-	int fd = open_attr(&attr, -1, next_cpu(&mask, -1), -1);
-	__u64 count;
-	bool counts = read(fd, &count, sizeof(count)) == sizeof(count);
-
-	close(fd);
-	return counts;
-}
-
 TEST_F(sharing, counters_are_those_of_the_hardware_unless_the_driver_lost_them)
 {
 	char *listed = scope_file("uncore");

@@ -155,10 +155,13 @@ TEST_F(tracing, the_log_stays_quiet_by_default)
 	int cpu = last_cpu(&machine()->cpus);
 
 	NEED_DISRUPTIVE();
+	reset_owners();
 	load_pmuscope("");
-	trace_events("uncore_ctx_");
+	NEED(!*scope_file("violations"), "needs a driver that breaks no rule at rest");
+	trace_events("uncore_");
 	set_online(cpu, false);
 	set_online(cpu, true);
+	look_at_driver();
 	rmmod("pmuscope");
 	EXPECT_STREQ("", take_log(self->log));
 }

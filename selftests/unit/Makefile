@@ -7,11 +7,17 @@ CFLAGS := -g -O1 -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initiali
 	-D_GNU_SOURCE -I. -I$(MODULE) -fsanitize=address,undefined -fno-sanitize-recover=all
 LDLIBS := -lcmocka -lbpf
 
-programs := $(addprefix $(OUTPUT)/, btf layout)
+programs := $(addprefix $(OUTPUT)/, btf layout rules targets)
 
 check: $(programs)
 	@for program in $^; do CMOCKA_MESSAGE_OUTPUT=TAP $$program || exit; done
 
+bench: $(OUTPUT)/rules_bench
+	@$<
+
+$(OUTPUT)/rules_bench: CFLAGS += -O2 -fno-sanitize=all
+$(OUTPUT)/rules $(OUTPUT)/rules_bench: $(MODULE)/uncore/rules.c
+$(OUTPUT)/targets: $(MODULE)/uncore/targets.c
 $(OUTPUT)/btf: $(MODULE)/kernel/btf.c
 $(OUTPUT)/layout: $(MODULE)/kernel/btf.c $(MODULE)/uncore/layout.c
 
@@ -19,4 +25,4 @@ $(OUTPUT)/%: %.c $(wildcard *.h $(MODULE)/*/*.h)
 	@mkdir -p $(OUTPUT)
 	@$(CC) $(CFLAGS) $(filter %.c,$^) $(LDLIBS) -o $@
 
-.PHONY: check
+.PHONY: check bench

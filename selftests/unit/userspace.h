@@ -3,6 +3,7 @@
 #ifndef USERSPACE_H
 #define USERSPACE_H
 
+#include <ctype.h>
 #include <errno.h>
 #include <limits.h>
 #include <linux/types.h>
@@ -21,5 +22,7 @@
 #define ARRAY_SIZE(array)		(sizeof(array) / sizeof(*(array)))
 #define kvcalloc(count, size, flags)	calloc(count, size)
 #define kvfree(memory)			free(memory)
+#define hweight64(word)			__builtin_popcountll(word)
+#define __printf(string, first)		__attribute__((format(printf, string, first)))
 
 #endif
