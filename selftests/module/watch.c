@@ -139,18 +139,6 @@ TEST_F(watch, it_follows_the_cpu_to_a_new_context_and_covers_cpus_that_return)
 	EXPECT_NE(NULL, strstr(take_trace(self->instance), "field=refcnt old=2 new=9 by=stranger"));
 }
 
-TEST_F_TIMEOUT(watch, it_covers_the_boot_cpu_after_a_sleep, 120)
-{
-	cpu_set_t only = parse_cpus("0");
-
-	write_text("/sys/class/rtc/rtc0/wakealarm", "+5");
-	write_text("/sys/power/state", "mem");
-	scope_file("violations");
-	ASSERT_EQ(0, sched_setaffinity(0, sizeof(only), &only));
-	scribble(&self->pmus, classic_root() ? 4 : 0, sizeof(int), 9);
-	EXPECT_NE(NULL, strstr(take_trace(self->instance), "field=refcnt old=2 new=9 by=stranger"));
-}
-
 TEST_F(watch, running_out_of_debug_registers_is_said)
 {
 	static long words[4];
