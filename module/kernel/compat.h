@@ -6,8 +6,10 @@
 #include <linux/processor.h>
 
 /* The CPUID accessors have moved out of asm/processor.h. */
-#if __has_include(<asm/cpuid/api.h>)
+#ifdef __has_include	/* sparse has none */
+#if __has_include("asm/cpuid/api.h")
 #include <asm/cpuid/api.h>
+#endif
 #endif
 
 /* __assign_str() lost its second argument, so strings are copied by hand. */

@@ -88,7 +88,7 @@ static void list_holders(char text[HOLDERS_LEN], const struct pms_pmu *pmu, int 
 		holder_of_slot(&holder, ctx, i);
 		for (j = i + 1; j < slots; j++) {
 			holder_of_slot(&other, ctx, j);
-			if (other.pid == holder.pid && (holder.pid || !strcmp(other.comm, holder.comm))) {
+			if (other.pid == holder.pid && !strcmp(other.comm, holder.comm)) {
 				listed |= BIT_ULL(j);
 				count++;
 			}

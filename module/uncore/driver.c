@@ -50,7 +50,7 @@ static bool locate_classic(struct locator *l)
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(classic_names); i++) {
-		typeof(&driver->statics[i]) at = &driver->statics[i];
+		struct pms_statics *at = &driver->statics[i];
 
 		if (!find_variable(l, classic_names[i].contexts, sizeof(void *), &at->contexts) ||
 		    !find_variable(l, classic_names[i].pmu, sizeof(struct pmu), &at->pmu) ||
@@ -76,7 +76,8 @@ static bool locate_rewritten(struct locator *l)
 	for (driver->nr_units = 0; driver->nr_units < l->size / layout->type.size;
 	     driver->nr_units++) {
 		type = driver->types + driver->nr_units * layout->type.size;
-		if (!pms_symbol_has_prefix(pms_peek_pointer(type + layout->type.scan), "amd_uncore_"))
+		if (!pms_symbol_has_prefix(pms_peek_pointer(type + layout->type.scan),
+					   "amd_uncore_"))
 			break;
 	}
 	if (!driver->nr_units || driver->nr_units > PMS_UNITS) {
@@ -115,7 +116,7 @@ static void read_name(struct pms_pmu *pmu, unsigned long addr)
 
 static bool read_classic_pmu(const struct pms_driver *driver, struct pms_pmu *pmu)
 {
-	typeof(&driver->statics[0]) at = &driver->statics[pmu->unit];
+	const struct pms_statics *at = &driver->statics[pmu->unit];
 
 	pmu->contexts = pms_peek_pointer(at->contexts);
 	if (pmu->index || !pmu->contexts)
@@ -208,7 +209,7 @@ static bool holds(unsigned long addr, u32 expected)
 const char *pms_driver_wrong_constant(const struct pms_driver *driver,
 				      const struct pms_pmu *pmu, unsigned long ctx)
 {
-	typeof(&driver->layout.ctx) at = &driver->layout.ctx;
+	const struct pms_ctx_layout *at = &driver->layout.ctx;
 	unsigned long callback = ctx + at->timer + offsetof(struct hrtimer, function);
 
 	if (at->timer >= 0 && !pms_driver_has_code_at(driver, pms_peek_pointer(callback)))

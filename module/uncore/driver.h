@@ -19,7 +19,7 @@ struct pms_driver {
 	struct pms_layout layout;
 	unsigned int nr_units;
 	unsigned long types;	/* rewritten: the address of uncores[] */
-	struct {		/* classic: the addresses of its variables */
+	struct pms_statics {	/* classic: the addresses of its variables */
 		unsigned long contexts, pmu, mask, counters;
 	} statics[PMS_UNIT_CACHE + 1];
 };

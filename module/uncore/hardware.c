@@ -132,9 +132,13 @@ bool pms_hardware_caches_disputed(void)
 	for_each_online_cpu(a) {
 		for_each_online_cpu(b) {
 			const struct ids *x = ids_of(a), *y = ids_of(b);
+			bool by_cpuid, by_quirk;
 
-			if (x && y && (x->cache == y->cache) !=
-			    (x->apic >> ZEN1_CACHE_SHIFT == y->apic >> ZEN1_CACHE_SHIFT))
+			if (!x || !y)
+				continue;
+			by_cpuid = x->cache == y->cache;
+			by_quirk = x->apic >> ZEN1_CACHE_SHIFT == y->apic >> ZEN1_CACHE_SHIFT;
+			if (by_cpuid != by_quirk)
 				return true;
 		}
 	}

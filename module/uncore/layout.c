@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "uncore/layout.h"
 
-#define MAX_STRUCT_SIZE	(1 << 20)
+#define MAX_STRUCT_SIZE	0x100000
 
 /*
  * A shape is a type spelt from the outside in: "*" is a pointer to, "[" an array

@@ -15,7 +15,7 @@ struct pms_layout {
 	bool classic;
 
 	/* The context that sibling CPUs share. */
-	struct {
+	struct pms_ctx_layout {
 		int size, refcnt, owner, events;
 		int counters, rdpmc_base, msr_base, mask, pmu;	/* classic */
 		int running, nr_running, timer;			/* with the timer */

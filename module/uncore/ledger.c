@@ -236,7 +236,7 @@ static void leave(const struct pms_pmu *pmu, unsigned int cpu)
 		drop_cpu(entry, cpu, entry->refcnt == 1);
 }
 
-static void for_each_pmu(void (*step)(const struct pms_pmu *, unsigned int), unsigned int cpu)
+static void take_step(void (*step)(const struct pms_pmu *, unsigned int), unsigned int cpu)
 {
 	struct pms_pmu pmu = {};
 	unsigned long flags;
@@ -249,22 +249,22 @@ static void for_each_pmu(void (*step)(const struct pms_pmu *, unsigned int), uns
 
 void pms_ledger_joined(unsigned int cpu)
 {
-	for_each_pmu(join, cpu);
+	take_step(join, cpu);
 }
 
 void pms_ledger_moved(unsigned int cpu)
 {
-	for_each_pmu(move, cpu);
+	take_step(move, cpu);
 }
 
 void pms_ledger_leaving(unsigned int cpu)
 {
-	for_each_pmu(prepare_to_leave, cpu);
+	take_step(prepare_to_leave, cpu);
 }
 
 void pms_ledger_left(unsigned int cpu)
 {
-	for_each_pmu(leave, cpu);
+	take_step(leave, cpu);
 }
 
 static void adopt(const struct pms_pmu *pmu, unsigned int cpu)

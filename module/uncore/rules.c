@@ -2,7 +2,7 @@
 #include "uncore/rules.h"
 
 #define LIST_LEN	48
-#define MAX_REFCNT	(1 << 24)
+#define MAX_REFCNT	0x1000000
 
 /* CPUs chained in ascending order; -1 ends a chain. */
 struct chains {
@@ -318,7 +318,7 @@ static int first_with_stray_events(const struct court *c, int index)
 	return cpu;
 }
 
-static void judge_homeless_events(struct court *c)
+static void judge_lone_events(struct court *c)
 {
 	int cpu;
 
@@ -421,7 +421,8 @@ static bool find_damage(struct court *c, const struct pms_snap_ctx *ctx)
 
 static void judge_corrupt(struct court *c)
 {
-	static const char effect[] = "it was overwritten or freed, and using this PMU can crash the kernel";
+	static const char effect[] =
+		"it was overwritten or freed, and using this PMU can crash the kernel";
 	const struct pms_snapshot *snap = c->snap;
 	int i;
 
@@ -441,22 +442,26 @@ static void judge_corrupt(struct court *c)
 	}
 }
 
+enum {
+	AT_REST	= 1,	/* no CPU in transit */
+	EVENTS	= 2,	/* perf's lists of events */
+};
+
 static const struct rule {
 	const char *name;
+	unsigned int needs;
 	void (*pmu)(struct court *c);
 	void (*context)(struct court *c, int index);
 	void (*incident)(struct court *c, const struct pms_incident *incident);
-	bool needs_rest;	/* holds only while no CPU is in transit */
-	bool needs_events;
 } rules[] = {
-	{ "sharing",	  judge_sharing,	 NULL,		     NULL,		true },
-	{ "refcount",	  NULL,			 judge_refcount,     recall_refcount,	true },
-	{ "owner",	  NULL,			 judge_owner,	     NULL,		true },
-	{ "cpumask",	  judge_stray_bits,	 judge_cpumask,	     NULL,		true },
-	{ "event-cpu",	  judge_homeless_events, judge_event_cpu,    recall_event_cpu,	true, true },
-	{ "counter-slot", NULL,			 judge_counter_slot, NULL,		true, true },
-	{ "no-counters",  judge_no_counters },
-	{ "corrupt",	  judge_corrupt },
+	{ "sharing",	  AT_REST,	    judge_sharing },
+	{ "refcount",	  AT_REST,	    NULL, judge_refcount, recall_refcount },
+	{ "owner",	  AT_REST,	    NULL, judge_owner },
+	{ "cpumask",	  AT_REST,	    judge_stray_bits, judge_cpumask },
+	{ "event-cpu",	  AT_REST | EVENTS, judge_lone_events, judge_event_cpu, recall_event_cpu },
+	{ "counter-slot", AT_REST | EVENTS, NULL, judge_counter_slot },
+	{ "no-counters",  0,		    judge_no_counters },
+	{ "corrupt",	  0,		    judge_corrupt },
 };
 
 const char *pms_rule_name(unsigned int index)
@@ -473,12 +478,12 @@ static void apply(struct court *c, const struct rule *rule)
 	for (i = 0; rule->incident && i < snap->nr_incidents; i++)
 		rule->incident(c, &snap->incidents[i]);
 
-	if (rule->needs_rest && c->in_transit >= 0) {
+	if ((rule->needs & AT_REST) && c->in_transit >= 0) {
 		find(c, "CPU %d is part of the way through hotplug", c->in_transit);
 		abstain(c);
 		return;
 	}
-	if (rule->needs_events && !snap->events_known) {
+	if ((rule->needs & EVENTS) && !snap->events_known) {
 		find(c, "perf's lists of events cannot be reached");
 		abstain(c);
 		return;

@@ -145,19 +145,21 @@ void pms_verdict_forget(void)
 
 void pms_verdict_show(struct seq_file *m, const struct pms_driver *driver)
 {
+	static const char * const words[] = {
+		[PMS_VIOLATION] = "violation", [PMS_UNCHECKED] = "unchecked", [PMS_NOTE] = "note",
+	};
 	const struct record *record;
 	enum pms_unit unit;
 
 	list_for_each_entry(record, &standing.records, node) {
 		const struct pms_finding *f = &record->finding;
 
+		seq_printf(m, "%s rule=%s pmu=%s ", words[f->kind], f->rule, f->pmu);
 		if (f->kind == PMS_VIOLATION)
-			seq_printf(m, "violation rule=%s pmu=%s cpu=%d id=%u detail=" PMS_SENTENCE "\n",
-				   f->rule, f->pmu, f->cpu, f->id, f->expected, f->found, f->effect);
+			seq_printf(m, "cpu=%d id=%u detail=" PMS_SENTENCE "\n", f->cpu, f->id,
+				   f->expected, f->found, f->effect);
 		else
-			seq_printf(m, "%s rule=%s pmu=%s detail=%s\n",
-				   f->kind == PMS_NOTE ? "note" : "unchecked", f->rule, f->pmu,
-				   f->found);
+			seq_printf(m, "detail=%s\n", f->found);
 	}
 	for (unit = 0; unit < driver->nr_units; unit++)
 		if (pms_hardware_has(unit) && !(standing.units & BIT(unit)))

@@ -125,7 +125,7 @@ static void sprung(struct perf_event *event, struct perf_sample_data *data, stru
 
 static void clear_breakpoint(int index, unsigned int cpu)
 {
-	struct perf_event **slot = &per_cpu(breakpoints, cpu)[index];
+	struct perf_event **slot = &per_cpu(breakpoints[index], cpu);
 
 	if (*slot)
 		perf_event_release_kernel(*slot);
@@ -147,7 +147,7 @@ static int set_breakpoint(int index, unsigned int cpu)
 	/* A CPU that is parked below perf's hotplug step gets its own when it goes on. */
 	if (IS_ERR(event))
 		return PTR_ERR(event) == -ENODEV ? 0 : PTR_ERR(event);
-	per_cpu(breakpoints, cpu)[index] = event;
+	per_cpu(breakpoints[index], cpu) = event;
 	return 0;
 }
 

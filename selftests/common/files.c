@@ -132,7 +132,7 @@ char *run(int *status, const char *fmt, ...)
 	pipe = popen(command, "re");
 	output = pipe ? read_stream(pipe) : NULL;
 	if (!output)
-		fail("cannot run %s: %m", command);
+		fail("cannot start %s: %m", command);
 	raw = pclose(pipe);
 	*status = WIFEXITED(raw) ? WEXITSTATUS(raw) : 128 + WTERMSIG(raw);
 	return output;

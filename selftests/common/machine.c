@@ -6,7 +6,7 @@
 #include "needs.h"
 #include "undo.h"
 
-static int lab(const char *name)
+static int lab_number(const char *name)
 {
 	const char *value = getenv(name);
 
@@ -27,16 +27,16 @@ static char *last_cache_file(int cpu, const char *name)
 static void describe_lab(struct machine *m)
 {
 	m->amd = strcmp(getenv("LAB_VENDOR") ?: "", "intel");
-	m->family = lab("LAB_FAMILY");
-	m->counters[UNIT_NODE] = lab("LAB_DF_COUNTERS");
-	m->counters[UNIT_CACHE] = lab("LAB_LLC_COUNTERS");
-	m->counters[UNIT_UMC] = lab("LAB_UMC_COUNTERS");
-	m->umcs = lab("LAB_UMCS");
-	for (int cpu = 0; cpu < lab("LAB_CPUS"); cpu++) {
+	m->family = lab_number("LAB_FAMILY");
+	m->counters[UNIT_NODE] = lab_number("LAB_DF_COUNTERS");
+	m->counters[UNIT_CACHE] = lab_number("LAB_LLC_COUNTERS");
+	m->counters[UNIT_UMC] = lab_number("LAB_UMC_COUNTERS");
+	m->umcs = lab_number("LAB_UMCS");
+	for (int cpu = 0; cpu < lab_number("LAB_CPUS"); cpu++) {
 		CPU_SET(cpu, &m->cpus);
-		m->socket[cpu] = cpu / lab("LAB_SOCKET_CPUS");
-		m->node[cpu] = cpu / lab("LAB_NODE_CPUS");
-		m->cache[cpu] = cpu - cpu % lab("LAB_LLC_CPUS");
+		m->socket[cpu] = cpu / lab_number("LAB_SOCKET_CPUS");
+		m->node[cpu] = cpu / lab_number("LAB_NODE_CPUS");
+		m->cache[cpu] = cpu - cpu % lab_number("LAB_LLC_CPUS");
 	}
 }
 

@@ -22,7 +22,7 @@ struct pmus {
 };
 
 #define for_each_pmu(p, pmus) \
-	for (const struct pmu *p = (pmus)->pmu; p < (pmus)->pmu + (pmus)->count; p++)
+	for (const struct pmu *(p) = (pmus)->pmu; (p) < (pmus)->pmu + (pmus)->count; (p)++)
 
 /* In the order node, cache, UMCs. */
 void find_pmus(struct pmus *pmus);

@@ -223,7 +223,7 @@ plan_uncore()
 	fi
 	if ((LAB_LLC_COUNTERS)); then
 		events+=("$llc/config=$LLC_EVENT/")
-		cases+=("${llc}_counts_at_its_caches_rate units_count $llc $LLC_EVENT $LAB_LLC_CPUS")
+		cases+=("${llc}_counts_at_its_own_rate units_count $llc $LLC_EVENT $LAB_LLC_CPUS")
 	fi
 	if ((UMCS)) && driver_counts_umcs; then
 		for ((umc = 0; umc < UMCS; umc++)); do

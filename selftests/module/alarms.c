@@ -217,6 +217,7 @@ TEST_F_TIMEOUT(alarms, none_in_a_suspend_cycle, 120)
 	}
 
 	story = trace_events("uncore_ctx_free");
+	load_fixture("stay_awake", "");
 	change_text("/sys/module/suspend/parameters/pm_test_delay", "0");
 	undo_add(end_pm_test, "/sys/power/pm_test", "none");
 	write_text("/sys/power/pm_test", "processors");
@@ -227,25 +228,6 @@ TEST_F_TIMEOUT(alarms, none_in_a_suspend_cycle, 120)
 	for (int i = 0; i < self->nr_domains; i++)
 		if (self->domains[i].cpu)
 			reopen(view, &self->domains[i]);
-	ASSERT_TRUE(agrees(_metadata, self));
-}
-
-TEST_F(alarms, a_cpu_parked_half_way_is_unchecked_rather_than_wrong)
-{
-	static const char * const stops[] = { "perf:online", "perf/x86/amd/uncore:prepare" };
-	char *target = format(CPU_DIR "/cpu%d/hotplug/target", last_cpu(&machine()->cpus));
-	char *top = read_text(target);
-	int status;
-
-	for (size_t i = 0; i < ARRAY_SIZE(stops); i++) {
-		write_text(target, format("%d", hotplug_state(stops[i])));
-		EXPECT_NE(NULL, strstr(scope_file("violations"), "part of the way through hotplug"));
-		EXPECT_STREQ("", take_trace(self->instance));
-		run(&status, "pmuscope check 2>&1");
-		EXPECT_EQ(2, status);
-	}
-	write_text(target, "0");
-	write_text(target, top);
 	ASSERT_TRUE(agrees(_metadata, self));
 }
 

@@ -8,7 +8,7 @@
 #include "scope.h"
 
 /* No uncore PMU has a field there. */
-#define STRAY_BIT	(1ULL << 41)
+#define STRAY_BIT	0x20000000000ULL
 
 FIXTURE(counters) {
 	struct pmus pmus;
@@ -55,10 +55,16 @@ TEST_F(counters, an_open_shows_both_cpus_and_the_dropped_bits)
 		take_trace(instance);
 		event = open_event(pmu->type, STRAY_BIT | 4, cpu, -1);
 		line = take_trace(instance);
-		EXPECT_STREQ(format("uncore_event_init: pmu=%s comm=holder pid=%d event=%ld asked_cpu=%d cpu=%d asked_config=0x%llx dropped=0x%llx result=0\n",
-				    pmu->name, getpid(), id_of(event), cpu, owner, STRAY_BIT | 4,
-				    STRAY_BIT),
-			     without_field(line, "config"));
+		EXPECT_EQ(1, count_lines(line));
+		EXPECT_STREQ(pmu->name, field(line, "pmu"));
+		EXPECT_STREQ("holder", field(line, "comm"));
+		EXPECT_EQ(getpid(), number_field(line, "pid"));
+		EXPECT_EQ(id_of(event), number_field(line, "event"));
+		EXPECT_EQ(cpu, number_field(line, "asked_cpu"));
+		EXPECT_EQ(owner, number_field(line, "cpu"));
+		EXPECT_EQ(STRAY_BIT | 4, number_field(line, "asked_config"));
+		EXPECT_EQ(STRAY_BIT, number_field(line, "dropped"));
+		EXPECT_EQ(0, number_field(line, "result"));
 		EXPECT_EQ(4, strtoull(field(line, "config"), NULL, 0) & (STRAY_BIT | 0xffff));
 		close(event);
 	}

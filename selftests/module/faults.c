@@ -109,6 +109,7 @@ TEST_F(faults, reference_leaked_by_a_failed_offline)
 	int events[8], counters = machine()->counters[UNIT_CACHE];
 	cpu_set_t cpus = siblings(UNIT_CACHE, self->last);
 	bool has, shared_leaks;
+	__u64 count;
 
 	load_pmuscope("");
 	ASSERT_TRUE(fail_to_go_offline(self->last));
@@ -120,8 +121,11 @@ TEST_F(faults, reference_leaked_by_a_failed_offline)
 	for (int i = 0; i < counters; i++)
 		events[i] = open_pinned(self->cache, self->last);
 	ASSERT_TRUE(fail_to_go_offline(self->last));
-	events[counters] = open_pinned(self->cache, self->last);
-	has = has_counter(events[counters]);
+	/* A pinned one would have perf put the others onto the counters again. */
+	events[counters] = open_event(self->cache->type, 0, self->last, -1);
+	usleep(1000);
+	ASSERT_EQ(sizeof(count), read(events[counters], &count, sizeof(count)));
+	has = count > 0;
 	VERDICT(has);
 
 	EXPECT_EQ(has, shared_leaks);

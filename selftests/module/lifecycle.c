@@ -25,14 +25,14 @@ FIXTURE_TEARDOWN(lifecycle)
 	undo_all();
 }
 
-static char *kprobes(void)
+static char *probe_list(void)
 {
 	return read_text(DEBUGFS "/kprobes/list");
 }
 
 static int armed_kprobes(void)
 {
-	return count_lines(kprobes()) - count_lines(lines_with(kprobes(), "[DISABLED]"));
+	return count_lines(probe_list()) - count_lines(lines_with(probe_list(), "[DISABLED]"));
 }
 
 TEST_F(lifecycle, status_names_the_layout_of_the_running_driver)
@@ -76,7 +76,7 @@ TEST_F(lifecycle, unloading_with_every_tracepoint_enabled_leaves_nothing)
 	char *recording = new_instance(), *paused = new_instance(), *before;
 
 	rmmod("pmuscope");
-	before = kprobes();
+	before = probe_list();
 	load_pmuscope("dyndbg=+p");
 	write_text(format("%s/tracing_on", paused), "0");
 	write_text(format("%s/events/pmuscope/enable", paused), "1");
@@ -84,7 +84,7 @@ TEST_F(lifecycle, unloading_with_every_tracepoint_enabled_leaves_nothing)
 	rmmod("pmuscope");
 
 	write_text(format("%s/tracing_on", paused), "1");
-	EXPECT_STREQ(before, kprobes());
+	EXPECT_STREQ(before, probe_list());
 	EXPECT_FALSE(exists(DEBUGFS "/pmuscope"));
 	EXPECT_FALSE(exists(TRACEFS "/events/pmuscope"));
 }

@@ -11,23 +11,21 @@ FIXTURE_VARIANT(mutant) {
 	const char *driver, *rule;
 };
 
-#define MUTANT(name, broken) FIXTURE_VARIANT_ADD(mutant, name) { #name, broken }
-
-MUTANT(stock, NULL);
-MUTANT(merged_nodes, "sharing");
-MUTANT(split_cache, "sharing");
-MUTANT(no_context, "sharing");
-MUTANT(double_get, "refcount");
-MUTANT(no_put, "refcount");
-MUTANT(stale_owner, "owner");
-MUTANT(two_owners, "cpumask");
-MUTANT(lost_bit, "cpumask");
-MUTANT(no_migration, "event-cpu");
-MUTANT(no_remap, "event-cpu");
-MUTANT(slot_leak, "counter-slot");
-MUTANT(slot_unmarked, "counter-slot");
-MUTANT(zero_counters, "no-counters");
-MUTANT(junk_owner, "corrupt");
+FIXTURE_VARIANT_ADD(mutant, stock) { "stock", NULL };
+FIXTURE_VARIANT_ADD(mutant, merged_nodes) { "merged_nodes", "sharing" };
+FIXTURE_VARIANT_ADD(mutant, split_cache) { "split_cache", "sharing" };
+FIXTURE_VARIANT_ADD(mutant, no_context) { "no_context", "sharing" };
+FIXTURE_VARIANT_ADD(mutant, double_get) { "double_get", "refcount" };
+FIXTURE_VARIANT_ADD(mutant, no_put) { "no_put", "refcount" };
+FIXTURE_VARIANT_ADD(mutant, stale_owner) { "stale_owner", "owner" };
+FIXTURE_VARIANT_ADD(mutant, two_owners) { "two_owners", "cpumask" };
+FIXTURE_VARIANT_ADD(mutant, lost_bit) { "lost_bit", "cpumask" };
+FIXTURE_VARIANT_ADD(mutant, no_migration) { "no_migration", "event-cpu" };
+FIXTURE_VARIANT_ADD(mutant, no_remap) { "no_remap", "event-cpu" };
+FIXTURE_VARIANT_ADD(mutant, slot_leak) { "slot_leak", "counter-slot" };
+FIXTURE_VARIANT_ADD(mutant, slot_unmarked) { "slot_unmarked", "counter-slot" };
+FIXTURE_VARIANT_ADD(mutant, zero_counters) { "zero_counters", "no-counters" };
+FIXTURE_VARIANT_ADD(mutant, junk_owner) { "junk_owner", "corrupt" };
 
 FIXTURE_SETUP(mutant)
 {

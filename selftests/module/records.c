@@ -39,7 +39,7 @@ char *field(const char *text, const char *key)
 	if (!at)
 		fail("there is no %s in \"%s\"", key, text);
 	at += strlen(key) + 2;
-	return format("%.*s", (int)strcspn(at, " \n"), at);
+	return format("%.*s", (int)strcspn(at, "\n "), at);
 }
 
 long number_field(const char *text, const char *key)
@@ -52,7 +52,7 @@ char *without_field(const char *text, const char *key)
 	char *copy = format("%s", text), *pattern = format(" %s=", key), *at = copy;
 
 	while ((at = strstr(at, pattern))) {
-		char *end = at + 1 + strcspn(at + 1, " \n");
+		char *end = at + 1 + strcspn(at + 1, "\n ");
 
 		memmove(at, end, strlen(end) + 1);
 	}

@@ -75,6 +75,11 @@ void load_pmuscope(const char *args)
 	insmod(getenv("PMUSCOPE_KO"), args);
 }
 
+void load_fixture(const char *name, const char *args)
+{
+	insmod(format("%s/%s.ko", getenv("LAB_MODULES"), name), args);
+}
+
 static char *driver_name;
 
 char *driver_file(const char *variant)
@@ -221,5 +226,5 @@ void hide(const char *path)
 	    mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) ||
 	    (S_ISDIR(st.st_mode) ? mount("none", path, "tmpfs", MS_RDONLY, NULL) :
 				   mount("/dev/null", path, NULL, MS_BIND, NULL)))
-		fail("cannot hide %s: %m", path);
+		fail("cannot mount over %s: %m", path);
 }

@@ -32,6 +32,9 @@ void rmmod(const char *name);
 /* A copy that is loaded already makes way, and comes back afterwards. */
 void load_pmuscope(const char *args);
 
+/* A module of fixtures/. */
+void load_fixture(const char *name, const char *args);
+
 /* The variant of the driver that the lab built as amd_uncore_@variant.ko. */
 char *driver_file(const char *variant);
 void load_driver(const char *variant);

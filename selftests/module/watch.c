@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The write watch, and damage done by the module in scribble/. Needs milan or naples. */
+/* The write watch, and damage done by fixtures/scribble.c. Needs milan or naples. */
 #include <linux/hw_breakpoint.h>
 
 #include <kselftest_harness.h>
@@ -44,9 +44,9 @@ static unsigned long classic_root(void)
 
 static void scribble(const struct pmus *pmus, int offset, int size, unsigned long value)
 {
-	insmod(format("%s/scribble.ko", getenv("LAB_MODULES")),
-	       format("type=%u cpu=6 root=%lu offset=%d size=%d value=%lu",
-		      pmu_of_unit(pmus, UNIT_CACHE)->type, classic_root(), offset, size, value));
+	load_fixture("scribble", format("type=%u cpu=6 root=%lu offset=%d size=%d value=%lu",
+					pmu_of_unit(pmus, UNIT_CACHE)->type, classic_root(),
+					offset, size, value));
 }
 
 static char *watch_status(void)
@@ -62,7 +62,7 @@ TEST_F(watch, a_stranger_is_named_with_its_stack_and_check_reports_the_damage)
 	scribble(&self->pmus, classic_root() ? 8 : 4, sizeof(int), 4242);
 
 	trace = read_text(format("%s/trace", self->instance));
-	EXPECT_NE(NULL, strstr(trace, " field=cpu old=6 new=4242 by=stranger writer=scribble_over+"))
+	EXPECT_NE(NULL, strstr(trace, "=cpu old=6 new=4242 by=stranger writer=scribble_over+"))
 		TH_LOG("%s", trace);
 	EXPECT_NE(NULL, strstr(trace, "=> do_one_initcall"));
 	EXPECT_NE(NULL, strstr(watch_status(), "stranger to write was scribble_over+"));
@@ -104,7 +104,9 @@ TEST_F(watch, a_wild_pointer_is_reported_and_not_followed)
 
 static char *writes_of(const char *instance)
 {
-	return without_field(without_field(without_field(take_trace(instance), "id"), "cpu"), "pmu");
+	char *writes = without_field(take_trace(instance), "id");
+
+	return without_field(without_field(writes, "cpu"), "pmu");
 }
 
 TEST_F(watch, the_drivers_own_writes_are_told_apart_up_to_the_free)

@@ -29,7 +29,7 @@ static void add_struct(struct btf *btf, int number)
 		types[i] = any_type(btf);
 	assert_true(btf__add_struct(btf, name_for("s", number), 5 * 4096) > 0);
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
-		assert_int_equal(0, btf__add_field(btf, name_for("m", (int)i), types[i], at * 8, 0));
+		assert_false(btf__add_field(btf, name_for("m", (int)i), types[i], at * 8, 0));
 		at += (int)btf__resolve_size(btf, types[i]);
 	}
 }

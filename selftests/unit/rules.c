@@ -186,19 +186,22 @@ static void junk_is_corrupt_and_never_used_as_an_index(void **state)
 	assert_string_equal("owner cpumask event-cpu ?counter-slot corrupt corrupt", verdict());
 	two_nodes(state);
 	snap.ctxs[1].readable = false;
-	assert_string_equal("?refcount ?owner ?cpumask ?event-cpu ?counter-slot corrupt", verdict());
+	assert_string_equal("?refcount ?owner ?cpumask ?event-cpu ?counter-slot corrupt",
+			    verdict());
 }
 
 static void incidents_are_reported_also_while_a_cpu_is_in_transit(void **state)
 {
+	const char *in_transit =
+		"?sharing refcount ?refcount ?owner ?cpumask event-cpu ?event-cpu ?counter-slot";
+
 	snap.incidents = (struct pms_incident[]){
 		{ PMS_INCIDENT_LEFT_BEHIND, 2, 4, 2 }, { PMS_INCIDENT_VANISHED, 2, 7, 1 }
 	};
 	snap.nr_incidents = 2;
 	assert_string_equal("refcount event-cpu", verdict());
 	snap.cpus[3].in_transit = true;
-	assert_string_equal("?sharing refcount ?refcount ?owner ?cpumask event-cpu ?event-cpu ?counter-slot",
-			    verdict());
+	assert_string_equal(in_transit, verdict());
 }
 
 static void a_long_list_of_cpus_is_cut_short(void **state)

@@ -25,7 +25,9 @@ static void count(const struct pms_finding *finding, void *findings)
 
 static int compare(const void *a, const void *b)
 {
-	return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+	const double *x = a, *y = b;
+
+	return (*x > *y) - (*x < *y);
 }
 
 static double median_ms(int nr_cpus, bool broken, int *findings)
@@ -65,8 +67,8 @@ int main(void)
 			int findings;
 			double ms = median_ms(sizes[i], broken, &findings);
 
-			printf("%6d %-8s %8.3f %10.0f %8d\n", sizes[i], broken ? "broken" : "healthy",
-			       ms, ms * 1e6 / sizes[i], findings);
+			printf("%6d %-8s %8.3f %10.0f %8d\n", sizes[i],
+			       broken ? "broken" : "healthy", ms, ms * 1e6 / sizes[i], findings);
 		}
 	}
 	return 0;

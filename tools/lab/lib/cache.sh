@@ -68,7 +68,8 @@ cached()
 	case $status in
 	0) ;;
 	2) exit 2 ;;
-	*) die "could not prepare $CACHE/$1; nothing of it was kept, so fix the error above and run again" ;;
+	*) die "could not prepare $CACHE/$1; nothing of it was kept," \
+		"so fix the error above and run again" ;;
 	esac
 }
 

@@ -37,7 +37,8 @@ driver_extract_btf()
 	$((0x8b1f)))	tool=(gzip -d) ;;
 	$((0x37fd)))	tool=(xz -d) length=$((length - 4)) ;;
 	$((0xb528)))	tool=(zstd -d) length=$((length - 4)) ;;
-	*)		die "cannot unpack the image of $KERNEL_NAME; compress it with gzip, xz or zstd" ;;
+	*)		die "cannot unpack the image of $KERNEL_NAME;" \
+			    "compress it with gzip, xz or zstd" ;;
 	esac
 	dd if="$KERNEL_DIR/vmlinuz" iflag=skip_bytes,count_bytes skip="$start" count="$length" \
 		bs=1M status=none | "${tool[@]}" >"$1/vmlinux"

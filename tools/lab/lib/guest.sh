@@ -12,7 +12,7 @@ GUEST_BAD_TAINTS=$((1 << 5 | 1 << 7 | 1 << 9 | 1 << 14))
 
 GUEST_CMDLINE='console=ttyS0 loglevel=5 panic=-1 oops=panic panic_on_warn=1 mitigations=off'
 # The emulator's clock runs on while the host serves others.
-GUEST_CMDLINE+=' tsc=reliable no_timer_check'
+GUEST_CMDLINE+=' tsc=reliable tsc_early_khz=1000000 no_timer_check'
 # QEMU keeps translated code by its address. With libraries at fixed addresses,
 # a process starts in less than half the time.
 GUEST_CMDLINE+=' norandmaps cryptomgr.notests'
@@ -66,7 +66,8 @@ guest_pack()
 	cp -r "$LAB_DIR/guest/init" "$KERNEL_DIR/boot-modules" "$root"
 	cp /bin/busybox "$root/bin"
 	chmod -R a+rX "$root"
-	(cd "$root" && find . | /bin/busybox cpio -o -H newc -R 0:0 2>/dev/null) >"$RUN_DIR/initramfs"
+	(cd "$root" && find . | /bin/busybox cpio -o -H newc -R 0:0 2>/dev/null) \
+		>"$RUN_DIR/initramfs"
 }
 
 # guest_share TAG PATH [OPTIONS] and guest_port NAME add to "devices".
@@ -106,7 +107,8 @@ guest_judge()
 
 	if [[ $(<"$RUN_DIR/status") =~ ^exit\ ([0-9]+)\ taint\ ([0-9]+)$ ]]; then
 		((BASH_REMATCH[2] & GUEST_BAD_TAINTS)) || exit "${BASH_REMATCH[1]}"
-		guest_fail "$1" "the kernel reported a warning or an oops (taint ${BASH_REMATCH[2]})"
+		guest_fail "$1" \
+			"the kernel reported a warning or an oops (taint ${BASH_REMATCH[2]})"
 	fi
 	if panic=$(grep -aom 1 'Kernel panic - [[:print:]]*' "$RUN_DIR/console"); then
 		guest_fail "$1" "the guest crashed: $panic"

@@ -16,7 +16,8 @@ KERNEL_BOOT_MODULES=(virtio_pci virtio_console 9pnet_virtio 9p overlay)
 kernel_dependencies()
 {
 	apt_tool "$KERNEL_SUITE" apt-cache depends --important "$@" |
-		awk '$2 ~ /^linux-(base|binary|headers|kbuild|modules)-([a-z]+-)?[0-9]/ { print $2 }'
+		awk '$2 ~ /^linux-(base|binary|headers|kbuild|modules)-([a-z]+-)?[0-9]/ {
+			print $2 }'
 }
 
 kernel_download()
@@ -26,7 +27,8 @@ kernel_download()
 	apt_index "$KERNEL_SUITE"
 	[[ $(apt_tool "$KERNEL_SUITE" apt-cache show "$image" 2>/dev/null) ]] || image+=-unsigned
 	more=$(kernel_dependencies "$image" "$headers" | sort -u) ||
-		die "$KERNEL_SUITE no longer has $KERNEL_RELEASE; pass --refresh to get its successor"
+		die "$KERNEL_SUITE no longer has $KERNEL_RELEASE;" \
+			"pass --refresh to get its successor"
 	say "downloading Linux $KERNEL_VERSION from $KERNEL_SUITE"
 	# shellcheck disable=SC2086 # a list of package names
 	apt_unpack "$KERNEL_SUITE" "$1" "$image" "$headers" $more
@@ -90,7 +92,8 @@ kernel_order_boot_modules()
 
 	order=$(/sbin/modprobe -C /dev/null -d "$1" -S "$KERNEL_RELEASE" --show-depends \
 		-a "${KERNEL_BOOT_MODULES[@]}") ||
-		die "$KERNEL_RELEASE cannot boot in the lab; configure it with ${KERNEL_BOOT_MODULES[*]}"
+		die "$KERNEL_RELEASE cannot boot in the lab;" \
+			"configure it with ${KERNEL_BOOT_MODULES[*]}"
 	mkdir "$1/boot-modules"
 	while read -r path; do
 		ln "$path" "$1/boot-modules/$((n++))-${path##*/}"

@@ -68,7 +68,8 @@ machine_check_numbers()
 
 	for key in "${columns[@]:2}"; do
 		[[ ${row[$key]} =~ ^(0|[1-9][0-9]{0,8}|0x[0-9a-f]{1,8})$ ]] ||
-			die "machine ${row[name]}: $key is '${row[$key]}'; give a decimal or 0x number"
+			die "machine ${row[name]}: $key is '${row[$key]}';" \
+				"give a decimal or 0x number"
 		row[$key]=$((${row[$key]}))
 	done
 }

@@ -42,7 +42,8 @@ module_link()
 module_make()
 {
 	[[ $CACHE != *[[:space:]:#%\$]* ]] ||
-		die "kbuild cannot work in '$CACHE'; set PMUSCOPE_CACHE to a path without spaces or : # % \$"
+		die "kbuild cannot work in '$CACHE';" \
+			"set PMUSCOPE_CACHE to a path without spaces or : # % \$"
 	toolchain_prepare
 	toolchain_run "$1" make --check-symlink-times --no-print-directory -j "$(nproc)" \
 		-C "$(realpath "$KERNEL_DIR/build")" "M=$2" "${@:3}"
@@ -114,5 +115,6 @@ module_prepare()
 # module_check_sources DIRECTORY
 module_check_sources()
 {
-	[[ -f $1/Kbuild ]] || die "'$1' has no Kbuild file; name a directory with a module's sources"
+	[[ -f $1/Kbuild ]] ||
+		die "'$1' has no Kbuild file; name a directory with a module's sources"
 }

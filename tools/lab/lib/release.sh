@@ -89,7 +89,8 @@ release_locate()
 		[[ ! -f ${path}vmlinuz ]] || images+=("$(basename "$path")/${path}vmlinuz")
 	done
 	((${#images[@]})) ||
-		die "$root has no boot/vmlinuz-RELEASE; unpack a kernel image there with dpkg-deb -x"
+		die "$root has no boot/vmlinuz-RELEASE;" \
+			"unpack a kernel image there with dpkg-deb -x"
 	path=$(printf '%s\n' "${images[@]}" | sort -t / -k 1,1V | tail -n 1)
 	ROOT_RELEASE=${path%%/*}
 	ROOT_IMAGE=${path#*/}

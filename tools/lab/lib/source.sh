@@ -18,7 +18,8 @@ source_extract()
 	top=$(basename "$tarball" .tar.xz)
 	errors=$({ xz -dcT0 "$tarball" | LC_ALL=C tar -x -C "$dir" --no-same-owner \
 		--strip-components=1 -- "${@/#/$top/}"; } 2>&1) && return
-	errors=$(grep -v -e 'Not found in archive$' -e 'due to previous errors$' <<<"${errors:-killed}") ||
+	errors=$(grep -v -e 'Not found in archive$' -e 'due to previous errors$' \
+		<<<"${errors:-killed}") ||
 		return 0
 	die "cannot unpack $tarball: $errors"
 }

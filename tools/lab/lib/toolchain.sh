@@ -13,7 +13,8 @@ toolchain_unpack()
 
 	shift 2
 	say "downloading $1 for $KERNEL_NAME"
-	packages=$(apt_tool "$suites" apt-get -qq --simulate install "$@" "${TOOLCHAIN_PACKAGES[@]}" |
+	packages=$(apt_tool "$suites" apt-get -qq --simulate install "$@" \
+		"${TOOLCHAIN_PACKAGES[@]}" |
 		awk '$1 == "Inst" { print $2 }')
 	for dir in bin sbin lib lib64; do
 		mkdir -p "$root/usr/$dir"
@@ -46,7 +47,8 @@ toolchain_prepare()
 	cached "toolchains/$base-$gcc-$kbuild" toolchain_unpack "$suites" "$gcc" "$kbuild"
 	TOOLCHAIN=$CACHE/toolchains/$base-$gcc-$kbuild
 	toolchain_run "$CACHE" true ||
-		die "$KERNEL_NAME is built with $base's compiler, and bubblewrap cannot enter it here;" \
+		die "$KERNEL_NAME is built with $base's compiler," \
+			"and bubblewrap cannot enter it here;" \
 		    "allow user and mount namespaces, or use a kernel of this Debian release"
 }
 
