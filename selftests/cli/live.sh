@@ -12,7 +12,7 @@ skip()
 [ "$(id -u)" -eq 0 ] || skip "loading the module needs root"
 [ -r "${PMUSCOPE_KO-}" ] || skip "PMUSCOPE_KO does not name the module"
 [ ! -d /sys/module/pmuscope ] || skip "pmuscope is already loaded; unload it"
-for program in bats jq pmuscope; do
+for program in bats jq perf pmuscope; do
 	command -v "$program" >/dev/null || skip "$program is not on PATH"
 done
 

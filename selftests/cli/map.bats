@@ -14,7 +14,7 @@ setup()
 	part 'attached layout=G5 driver=built-in missed=0 dropped=0'
 	cat >"$files/uncore" <<-EOF
 		pmu name=amd_df unit=node counters=4 cpumask=0,4
-		ctx pmu=amd_df id=1 domain=0 socket=0 owner=0 refcnt=4 cpus=0-3
+		ctx pmu=amd_df id=1 domain=0 socket=0 owner=0 refcnt=4 cpus=0-3 used=4 events=5
 		ctx pmu=amd_df id=2 domain=1 socket=1 owner=4 refcnt=3 cpus=4-5,7
 		pmu name=amd_l3 unit=cache counters=6 cpumask=1-2,4
 		ctx pmu=amd_l3 id=9 domain=2 socket=1 owner=4 refcnt=2 cpus=4-5
@@ -57,12 +57,12 @@ json()
 	map 0
 	diff - <(echo "$output") <<-EOF
 		driver built-in, layout G5
-		SOCKET  PMU     DOMAIN  CPUS   OWNER  REFCOUNT  CONTEXT  COUNTERS
-		0       amd_df  0       0-3    0      4         1        4
-		0       amd_l3  0       0-1    1      2         7        6
-		0       amd_l3  1       2-3    2      2         4        6
-		1       amd_df  1       4-5,7  4      3         2        4
-		1       amd_l3  2       4-5    4      2         9        6
+		SOCKET  PMU     DOMAIN  CPUS   OWNER  REFCOUNT  CONTEXT  COUNTERS  USED  EVENTS
+		0       amd_df  0       0-3    0      4         1        4         4     5
+		0       amd_l3  0       0-1    1      2         7        6         ?     ?
+		0       amd_l3  1       2-3    2      2         4        6         ?     ?
+		1       amd_df  1       4-5,7  4      3         2        4         ?     ?
+		1       amd_l3  2       4-5    4      2         9        6         ?     ?
 	EOF
 	[[ -z $stderr ]]
 }
@@ -76,6 +76,7 @@ json()
 		'["pmu","amd_l3",6,[1,2,4]]'
 	json 'select(.id == 2) | [.type, .pmu, .socket, .domain, .cpus, .owner, .refcnt]' \
 		'["context","amd_df",1,1,[4,5,7],4,3]'
+	json 'select(.id == 1 or .id == 2) | [.used, .events]' $'[4,5]\n[null,null]'
 }
 
 @test "junk in a context is shown as it is" {
@@ -89,7 +90,7 @@ json()
 @test "what is unknown or unreadable is not given a number" {
 	only 'ctx pmu=amd_l3 id=3 domain=-1 socket=-1 cpus=0-1 unreadable=1'
 	map 0
-	[[ $(tr -s ' ' <<<"${lines[2]}") == '? amd_l3 ? 0-1 ? ? 3 6' ]]
+	[[ $(tr -s ' ' <<<"${lines[2]}") == '? amd_l3 ? 0-1 ? ? 3 6 ? ?' ]]
 	map 0 --json
 	json 'select(.id) | [.socket, .domain, .owner, .refcnt]' '[null,null,null,null]'
 }
@@ -97,7 +98,7 @@ json()
 @test "a PMU without contexts is listed" {
 	only
 	map 0
-	[[ $(tr -s ' ' <<<"${lines[2]}") == '- amd_l3 - - - - - 6' ]]
+	[[ $(tr -s ' ' <<<"${lines[2]}") == '- amd_l3 - - - - - 6 - -' ]]
 }
 
 @test "unknown words and keys, blank lines and CRLF change nothing" {

@@ -5,12 +5,17 @@
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
-json_cflags = $(shell $(PKG_CONFIG) --cflags json-c 2>/dev/null || echo -I/usr/include/json-c)
-json_libs = $(shell $(PKG_CONFIG) --libs json-c 2>/dev/null || echo -ljson-c)
+libraries := json-c libtracefs libtraceevent
+library_cflags = $(shell $(PKG_CONFIG) --cflags $(libraries) 2>/dev/null || \
+	echo $(addprefix -I/usr/include/,json-c tracefs traceevent))
+library_libs = $(shell $(PKG_CONFIG) --libs $(libraries) 2>/dev/null || \
+	echo -ljson-c -ltracefs -ltraceevent)
 
 command_cflags = -std=gnu11 -D_GNU_SOURCE -DPMUSCOPE_VERSION=\"$(VERSION)\" \
-	-Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 $(json_cflags:-I%=-isystem %)
-command_objects := $(patsubst %.c,$(O)/%.o,$(wildcard tools/pmuscope/*.c))
+	-Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 -iquote tools/lib \
+	$(library_cflags:-I%=-isystem %)
+command_sources := $(wildcard tools/pmuscope/*.c) tools/lib/control.c tools/lib/pollset.c
+command_objects := $(command_sources:%.c=$(O)/%.o)
 
 .PHONY: command command-cflags
 command: $(O)/bin/pmuscope
@@ -22,18 +27,20 @@ command-cflags:
 $(O)/bin/pmuscope: $(command_objects)
 	$(call step,LINK,$@)
 	$(Q)mkdir -p $(@D)
-	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@.$$$$ $^ $(json_libs) && mv $@.$$$$ $@
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@.$$$$ $^ $(library_libs) && mv $@.$$$$ $@
 
-$(O)/tools/pmuscope/%.o: tools/pmuscope/%.c Makefile tools/pmuscope/build.mk | $(O)/tools/pmuscope
+$(command_objects): $(O)/%.o: %.c Makefile tools/pmuscope/build.mk | $(O)/tools/lib
 	$(call step,CC,$@)
 	$(Q)$(CC) $(command_cflags) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-# The directory exists once the compiler and json-c have been found.
-$(O)/tools/pmuscope:
-	@echo '#include <json.h>' | $(CC) $(json_cflags) $(CPPFLAGS) -E - >/dev/null 2>&1 || { \
-		echo "The command needs $(CC) and json-c's headers. Install gcc, libc6-dev and" \
-		     "libjson-c-dev (Debian, Ubuntu), or gcc and json-c-devel (Fedora, RHEL)." >&2; \
+# The directory exists once the compiler and the libraries have been found.
+$(O)/tools/lib:
+	@$(CC) $(library_cflags) $(CPPFLAGS) -D_GNU_SOURCE -include json.h -include tracefs.h -E \
+		- </dev/null 2>/dev/null | grep -q tracefs_event_file_read || { \
+		echo "The command needs $(CC), json-c, libtraceevent and libtracefs. Install gcc," \
+		     "libc6-dev, libjson-c-dev, libtraceevent-dev and libtracefs-dev (Debian," \
+		     "Ubuntu), or gcc, json-c-devel and libtracefs-devel (Fedora, RHEL)." >&2; \
 		exit 1; }
-	$(Q)mkdir -p $@
+	$(Q)mkdir -p $(O)/tools/pmuscope $@
 
 -include $(command_objects:.o=.d)

@@ -22,5 +22,6 @@ struct command {
 
 extern const struct command check_command;
 extern const struct command map_command;
+extern const struct command watch_command;
 
 #endif

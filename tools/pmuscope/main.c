@@ -10,6 +10,7 @@
 static const struct command * const commands[] = {
 	&map_command,
 	&check_command,
+	&watch_command,
 	NULL
 };
 

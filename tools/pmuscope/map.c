@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* pmuscope map: which CPUs share which context. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "command.h"
 #include "cpulist.h"
+#include "dot.h"
 #include "options.h"
 #include "output.h"
 #include "sharing.h"
@@ -12,7 +14,8 @@
 #include "text.h"
 
 static const char * const headings[] = {
-	"SOCKET", "PMU", "DOMAIN", "CPUS", "OWNER", "REFCOUNT", "CONTEXT", "COUNTERS",
+	"SOCKET", "PMU", "DOMAIN", "CPUS", "OWNER", "REFCOUNT", "CONTEXT", "COUNTERS", "USED",
+	"EVENTS",
 };
 
 static void cell_if_known(struct table *table, bool known, long value)
@@ -34,15 +37,18 @@ static void add_context_row(struct table *table, const struct pmu *pmu,
 	cell_if_known(table, context->readable, context->refcnt);
 	table_number(table, context->id);
 	table_number(table, pmu->counters);
+	cell_if_known(table, context->used != SHARING_UNKNOWN, context->used);
+	cell_if_known(table, context->events != SHARING_UNKNOWN, context->events);
 }
 
 static void add_idle_pmu_row(struct table *table, const struct pmu *pmu)
 {
-	table_text(table, "-");
-	table_text(table, pmu->name);
-	while ((table->nr_cells + 1) % table->columns)
-		table_text(table, "-");
-	table_number(table, pmu->counters);
+	for (size_t i = 0; i < ARRAY_SIZE(headings); i++) {
+		if (!strcmp(headings[i], "COUNTERS"))
+			table_number(table, pmu->counters);
+		else
+			table_text(table, strcmp(headings[i], "PMU") ? "-" : pmu->name);
+	}
 }
 
 static bool has_context(const struct sharing *sharing, size_t pmu)
@@ -107,6 +113,8 @@ static void show_json_context(const struct pmu *pmu, const struct context *conte
 	output_json_add(line, "cpus", cpulist_json(context->cpus));
 	output_json_known(line, "owner", context->readable, context->owner);
 	output_json_known(line, "refcnt", context->readable, context->refcnt);
+	output_json_known(line, "used", context->used != SHARING_UNKNOWN, context->used);
+	output_json_known(line, "events", context->events != SHARING_UNKNOWN, context->events);
 	output_json_end(line);
 }
 
@@ -129,6 +137,8 @@ static int map_run(const struct options *options)
 	if (!err) {
 		if (options->json)
 			show_json(&status, &sharing);
+		else if (options->dot)
+			dot_show(&sharing);
 		else
 			show_text(&status, &sharing);
 		err = status_check_losses(&status);
@@ -141,5 +151,6 @@ static int map_run(const struct options *options)
 const struct command map_command = {
 	.name		= "map",
 	.summary	= "show which CPUs share each uncore context",
+	.options	= TAKES_DOT,
 	.run		= map_run,
 };

@@ -34,6 +34,12 @@ static int add_pmu(struct sharing *sharing, const struct record *record)
 	return 0;
 }
 
+static int optional_number(const struct record *record, const char *key, long *value)
+{
+	*value = SHARING_UNKNOWN;
+	return record_find(record, key) ? record_number(record, key, value) : 0;
+}
+
 static int add_context(struct sharing *sharing, const struct record *record)
 {
 	struct context context = { .readable = !record_find(record, "unreadable") };
@@ -43,6 +49,8 @@ static int add_context(struct sharing *sharing, const struct record *record)
 	    record_number(record, "id", &context.id) ||
 	    record_number(record, "domain", &context.domain) ||
 	    record_number(record, "socket", &context.socket) ||
+	    optional_number(record, "used", &context.used) ||
+	    optional_number(record, "events", &context.events) ||
 	    record_cpus(record, "cpus", &context.cpus))
 		return -1;
 	if (context.readable && (record_number(record, "owner", &context.owner) ||

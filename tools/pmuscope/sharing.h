@@ -21,6 +21,7 @@ struct context {
 	const char *cpus;
 	long id;
 	long socket, domain;	/* or SHARING_UNKNOWN */
+	long used, events;	/* counters and open events, or SHARING_UNKNOWN */
 	bool readable;
 	long owner, refcnt;	/* if readable; whatever the driver's memory holds */
 };

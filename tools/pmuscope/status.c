@@ -8,12 +8,13 @@
 
 static int parse_part(struct status *status, const struct record *record)
 {
-	const char *cause, *detail;
+	const char *detail;
 
 	if (record_find(record, "detached")) {
-		if (record_text(record, "cause", &cause) || record_text(record, "detail", &detail))
+		if (record_text(record, "cause", &status->cause) ||
+		    record_text(record, "detail", &detail))
 			return -1;
-		return output_problem(cause, "%s", detail);
+		return output_problem(status->cause, "%s", detail);
 	}
 	if (!record_find(record, "attached"))
 		return record_malformed(record, "the part is neither attached nor detached");
@@ -82,4 +83,18 @@ int status_check_losses(const struct status *status)
 	return output_problem("incomplete",
 			      "the module missed %ld probe hits and dropped %ld records; %s",
 			      status->missed, status->dropped, "load it again to start afresh");
+}
+
+int status_sum_losses(long *sum, const char *debugfs)
+{
+	struct debugfs_file file;
+	struct record record;
+	int err = debugfs_read(&file, debugfs, "status");
+
+	*sum = 0;
+	for (record_start(&record, &file); !err && record_next(&record);)
+		*sum += strtol(record_find(&record, "missed") ?: "", NULL, 10) +
+			strtol(record_find(&record, "dropped") ?: "", NULL, 10);
+	debugfs_release(&file);
+	return err;
 }

@@ -18,6 +18,7 @@ struct write_watch {
 /* The uncore part's lines of pmuscope/status. */
 struct status {
 	struct debugfs_file file;
+	const char *cause;	/* NULL unless the part is detached */
 	const char *layout;
 	const char *driver;
 	long missed;
@@ -34,5 +35,8 @@ void status_release(struct status *status);
 
 /* Fails if the module has missed probe hits or dropped records. */
 int status_check_losses(const struct status *status);
+
+/* The same two counts, added up over all of the module's parts, attached or not. */
+int status_sum_losses(long *sum, const char *debugfs);
 
 #endif

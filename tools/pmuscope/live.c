@@ -1,0 +1,333 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The loop of the live subcommands: a timer, signals, the control channel and the user's command. */
+#include <errno.h>
+#include <event-parse.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "affinity.h"
+#include "buffers.h"
+#include "control.h"
+#include "instance.h"
+#include "live.h"
+#include "options.h"
+#include "output.h"
+#include "status.h"
+#include "sysfs.h"
+#include "workload.h"
+
+#define DRAIN_NS	(100 * NS_PER_MS)
+/* A record gets its time a little before it can be read. */
+#define COMMIT_NS	(20 * NS_PER_MS)
+
+struct session {
+	const struct live *live;
+	const struct options *options;
+	struct instance instance;
+	struct buffers buffers;
+	struct workload workload;
+	struct control control;
+	struct pollset set;
+
+	int signals;
+	struct pollset_handle lifeline;	/* the entry of @signals; the loop ends without it */
+	uint64_t enable_at;		/* or 0 */
+	long missed;			/* by the module, before the run */
+	bool broken;			/* nothing more can be recorded */
+	bool incomplete;
+};
+
+static uint64_t now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * NS_PER_SECOND + time.tv_nsec;
+}
+
+static void got_sample(void *data, const struct sample *sample)
+{
+	const struct session *s = data;
+
+	s->live->sample(s->live->data, sample);
+}
+
+static void got_loss(void *data, int cpu, long count)
+{
+	struct session *s = data;
+
+	s->incomplete = true;
+	output_problem("lost", "CPU %d lost %ld records, as output was too slow; write to a file with -o",
+		       cpu, count);
+}
+
+/* With a command, the run lasts as long as that does. */
+static void stop(struct session *s, int signal)
+{
+	if (s->workload.pid)
+		workload_signal(&s->workload, signal);
+	else
+		pollset_remove(&s->set, s->lifeline);
+}
+
+static void got_signal(void *data, short revents __attribute__((unused)))
+{
+	struct signalfd_siginfo info;
+	struct session *s = data;
+
+	while (read(s->signals, &info, sizeof(info)) == sizeof(info)) {
+		/* The terminal sends its keys to the command too. */
+		bool from_keys = info.ssi_code == SI_KERNEL && info.ssi_signo != SIGHUP;
+
+		if (info.ssi_signo == SIGCHLD) {
+			if (workload_reap(&s->workload))
+				stop(s, 0);
+		} else {
+			stop(s, from_keys ? 0 : (int)info.ssi_signo);
+		}
+	}
+}
+
+/* @name is an event, with or without its system, or "" for all. */
+static int switch_events(struct session *s, const char *name, bool on)
+{
+	const char *bare = strncmp(name, "pmuscope:", 9) ? name : name + 9;
+	bool found = false;
+
+	for (size_t i = 0; i < s->instance.nr_events; i++) {
+		struct instance_event *event = &s->instance.events[i];
+
+		if (*name && strcmp(bare, event->format->name) != 0)
+			continue;
+		found = true;
+		if (instance_switch(&s->instance, event, on)) {
+			s->incomplete = true;
+			return -1;
+		}
+	}
+	return found ? 0 : output_problem("control", "there is no event '%s'; try 'evlist'", name);
+}
+
+static void drain(struct session *s, uint64_t until)
+{
+	if (s->broken)
+		return;
+	s->broken = buffers_drain(&s->buffers, until) || instance_check(&s->instance);
+	if (s->live->tick && until != UINT64_MAX)
+		s->live->tick(s->live->data, until);
+	output_flush();
+	s->broken |= output_failed();
+	if (s->broken)
+		stop(s, 0);
+}
+
+/* A client that has its reply finds in the output all that happened before it asked. */
+static void catch_up(struct session *s)
+{
+	uint64_t asked = now();
+
+	usleep(COMMIT_NS / 1000);
+	drain(s, asked);
+}
+
+static void obey(void *data, enum control_command command, const char *argument)
+{
+	struct session *s = data;
+
+	switch (command) {
+	case CONTROL_ENABLE:
+		switch_events(s, argument, true);
+		break;
+	case CONTROL_DISABLE:
+		switch_events(s, argument, false);
+		catch_up(s);
+		break;
+	case CONTROL_SNAPSHOT:
+		catch_up(s);
+		break;
+	case CONTROL_EVLIST:
+		for (size_t i = 0; i < s->instance.nr_events; i++)
+			fprintf(stderr, "pmuscope:%s\n", s->instance.events[i].format->name);
+		break;
+	case CONTROL_STOP:
+		stop(s, SIGTERM);
+		break;
+	case CONTROL_PING:
+		break;
+	case CONTROL_UNKNOWN:
+		output_problem("control", "unknown command '%s'; see pmuscope(8)", argument);
+		break;
+	}
+}
+
+static int open_control(struct session *s)
+{
+	const char *spec = s->options->control;
+	int err = spec ? control_open(&s->control, spec, &s->set) : 0;
+
+	if (err == -EINVAL)
+		return output_problem("usage", "--control takes %s, not '%s'",
+				      "fd:CTL[,ACK] or fifo:CTL[,ACK]", spec);
+	if (err)
+		return output_problem("usage", "cannot use --control %s: %s; %s", spec,
+				      err == -ESPIPE ? "Not a FIFO" : strerror(-err),
+				      "open the descriptors or make the FIFOs first");
+	return 0;
+}
+
+/* From here on, no signal of these ends the command before it has cleaned up. */
+static int catch_signals(struct session *s, sigset_t *before)
+{
+	static const int endings[] = {
+		SIGINT, SIGTERM, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGXFSZ,
+	};
+	struct pollset_entry entry = { .events = POLLIN, .ready = got_signal, .data = s };
+	struct sigaction hangup;
+	sigset_t mask;
+
+	sigemptyset(&mask);
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
+		sigaddset(&mask, endings[i]);
+	/* As under nohup. A signal that is blocked would arrive although it is ignored. */
+	if (sigaction(SIGHUP, NULL, &hangup) || hangup.sa_handler != SIG_IGN)
+		sigaddset(&mask, SIGHUP);
+	signal(SIGCHLD, SIG_DFL);
+	sigaddset(&mask, SIGCHLD);
+	sigprocmask(SIG_BLOCK, &mask, before);
+
+	s->signals = signalfd(-1, &mask, SFD_NONBLOCK | SFD_CLOEXEC);
+	entry.fd = s->signals;
+	if (entry.fd < 0 || pollset_add(&s->set, &entry, &s->lifeline))
+		return output_problem("system", "cannot catch signals: %s", strerror(errno));
+	return 0;
+}
+
+static bool move_to_housekeeping(const struct cpus *among, const struct cpus *traced)
+{
+	struct cpus housekeeping, chosen = {};
+
+	sysfs_housekeeping(&housekeeping, among);
+	for_each_cpu(cpu, &housekeeping)
+		if (!traced || !cpus_has(traced, cpu))
+			cpus_add(&chosen, cpu);
+	return affinity_set(&chosen);
+}
+
+/* Within the user's choice of CPUs if possible, and off the traced ones if possible. */
+static void step_aside(const struct cpus *traced)
+{
+	struct cpus allowed, online = {};
+
+	sysfs_cpus("/sys", "devices/system/cpu/online", &online);
+	if (affinity_get(&allowed) && move_to_housekeeping(&allowed, traced))
+		return;
+	if (!move_to_housekeeping(&online, traced))
+		move_to_housekeeping(&online, NULL);
+}
+
+static int set_up(struct session *s)
+{
+	const struct options *options = s->options;
+	const struct live *live = s->live;
+	sigset_t mask;
+
+	if (open_control(s) || status_sum_losses(&s->missed, options->debugfs) ||
+	    catch_signals(s, &mask))
+		return -1;
+	if (options->workload &&
+	    workload_prepare(&s->workload, options->workload, options->user, &mask))
+		return -1;
+	step_aside(live->cpus);
+	if (instance_create(&s->instance, live->events, live->filter, live->cpus) ||
+	    buffers_open(&s->buffers, &s->instance))
+		return -1;
+
+	if (options->delay_ms > 0)
+		s->enable_at = now() + options->delay_ms * NS_PER_MS;
+	return options->delay_ms ? 0 : switch_events(s, "", true);
+}
+
+static int loop(struct session *s)
+{
+	uint64_t drain_at = 0;
+
+	while (pollset_alive(&s->set)) {
+		uint64_t time = now();
+		int served;
+
+		if (s->enable_at && time >= s->enable_at) {
+			s->enable_at = 0;
+			switch_events(s, "", true);
+		}
+		if (time >= drain_at) {
+			drain(s, time - COMMIT_NS);
+			drain_at = time + DRAIN_NS;
+			if (s->enable_at && s->enable_at < drain_at)
+				drain_at = s->enable_at;
+		}
+		time = now();
+		served = pollset_wait(&s->set,
+				      time < drain_at ? (int)((drain_at - time) / NS_PER_MS) + 1 : 0);
+		if (served < 0)
+			return output_problem("system", "cannot poll: %s", strerror(-served));
+	}
+	return 0;
+}
+
+static int conclude(struct session *s)
+{
+	enum exit_status status;
+	long missed;
+
+	if (s->live->closing && !s->broken)
+		s->live->closing(s->live->data);
+	drain(s, UINT64_MAX);
+	status = s->live->end(s->live->data);
+
+	if (s->broken || status_sum_losses(&missed, s->options->debugfs)) {
+		s->incomplete = true;
+	} else if (missed > s->missed) {
+		s->incomplete = true;
+		output_problem("incomplete", "the module missed %ld probe hits or records; %s",
+			       missed - s->missed, "its status file in debugfs says which");
+	}
+	if (s->options->workload)
+		return s->workload.status;
+	if (status == EXIT_CLEAN && s->incomplete)
+		return EXIT_UNCHECKED;
+	return status;
+}
+
+int live_run(const struct live *live, const struct options *options)
+{
+	struct session s = {
+		.live = live,
+		.options = options,
+		.buffers = { .sample = got_sample, .lost = got_loss, .data = &s },
+		.control = { .obey = obey, .data = &s },
+		.signals = -1,
+	};
+	int status = EXIT_UNCHECKED;
+
+	if (!set_up(&s)) {
+		fprintf(stderr, "pmuscope: ready%s%s\n",
+			options->delay_ms ? ", with events disabled" : "",
+			options->workload ? "" : "; Ctrl-C stops");
+		workload_start(&s.workload);
+		if (!loop(&s))
+			status = conclude(&s);
+	}
+
+	buffers_close(&s.buffers);
+	instance_remove(&s.instance);
+	workload_release(&s.workload);
+	control_close(&s.control);
+	pollset_release(&s.set);
+	if (s.signals >= 0)
+		close(s.signals);
+	return status;
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PMUSCOPE_LIVE_H
+#define PMUSCOPE_LIVE_H
+
+#include <stdint.h>
+
+#include "command.h"
+#include "sample.h"
+
+struct cpus;
+
+/* What a live subcommand follows, and what it does with it. */
+struct live {
+	const char * const *events;	/* of the system pmuscope; ends with NULL */
+	const char *filter;		/* for each of them, in ftrace's syntax; or NULL */
+	const struct cpus *cpus;	/* to trace, and to keep off; NULL for all */
+	void *data;
+
+	/* In order of time. @sample lasts only for the call. */
+	void (*sample)(void *data, const struct sample *sample);
+	/* Optional. All samples from before @time have been handed out. */
+	void (*tick)(void *data, uint64_t time);
+	/* Optional. The run is over, but what this makes the module say is still recorded. */
+	void (*closing)(void *data);
+	/* After the last sample. */
+	enum exit_status (*end)(void *data);
+};
+
+/*
+ * Runs until a signal, "stop" or the end of the user's command, and heeds the options of
+ * TAKES_LIVE. Returns that command's status if there is one; otherwise that of end(),
+ * with EXIT_UNCHECKED for EXIT_CLEAN if anything was lost.
+ */
+int live_run(const struct live *live, const struct options *options);
+
+#endif
