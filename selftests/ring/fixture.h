@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The four modes as variants of the fixture "ring". The fixtures "rw" and "ro" are
+ * its halves, for what holds only without or only with overwriting.
+ *
+ * Each starts with self->ring: one empty data page in variant->mode, on an event of
+ * comm_attr() that has PERF_FORMAT_LOST if the kernel does.
+ */
+#ifndef FIXTURE_H
+#define FIXTURE_H
+
+#include <kselftest_harness.h>
+
+#include "files.h"
+#include "needs.h"
+#include "ring.h"
+#include "sources.h"
+#include "undo.h"
+
+/* How many records of COMM_SIZE a writable ring of one page holds. */
+#define CAPACITY	((int)(PAGE / COMM_SIZE) - 1)
+
+/* Why this machine will not open @attr, or NULL. Any other refusal is for the test. */
+static inline const char *unavailable(struct perf_event_attr attr)
+{
+	int fd = try_event(attr, 0, -1, -1, 0);
+
+	if (fd >= 0)
+		close(fd);
+	if (fd == -EACCES || fd == -EPERM)
+		return "needs root, or a lower kernel.perf_event_paranoid";
+	if (fd == -ENOSYS)
+		return "needs CONFIG_PERF_EVENTS";
+	if (attr.type == PERF_TYPE_BREAKPOINT && (fd == -ENOENT || fd == -ENOSPC))
+		return "needs a free debug register";
+	if (attr.type == PERF_TYPE_TRACEPOINT && !attr.config)
+		return "needs access to tracefs, and CONFIG_FTRACE_SYSCALLS";
+	return NULL;
+}
+
+#define NEED_EVENT(attr)				\
+	do {						\
+		const char *why = unavailable(attr);	\
+							\
+		NEED(!why, "%s", why);			\
+	} while (0)
+
+/* A TEST() has no fixture, and starts with this. */
+#define NEED_PERF()	NEED_EVENT(dummy_attr())
+
+/* Ends a test that has recognized a known bug of the running kernel. */
+#define KNOWN_BUG(...)								\
+	do {									\
+		snprintf(_metadata->results->reason,				\
+			 sizeof(_metadata->results->reason), __VA_ARGS__);	\
+		if (_metadata->exit_code == KSFT_PASS)				\
+			_metadata->exit_code = KSFT_XFAIL;			\
+		return;								\
+	} while (0)
+
+static inline struct ring comm_ring(struct mode mode, size_t pages)
+{
+	struct perf_event_attr attr = comm_attr();
+
+	attr.read_format = format_lost();
+	return ring_open(attr, mode, pages);
+}
+
+FIXTURE(ring) {
+	struct ring ring;
+};
+
+FIXTURE_VARIANT(ring) {
+	struct mode mode;
+};
+
+FIXTURE_VARIANT_ADD(ring, rw_forward) { { .writable = true, .backward = false } };
+FIXTURE_VARIANT_ADD(ring, rw_backward) { { .writable = true, .backward = true } };
+FIXTURE_VARIANT_ADD(ring, ro_forward) { { .writable = false, .backward = false } };
+FIXTURE_VARIANT_ADD(ring, ro_backward) { { .writable = false, .backward = true } };
+
+FIXTURE_SETUP(ring)
+{
+	NEED_PERF();
+	self->ring = comm_ring(variant->mode, 1);
+}
+
+FIXTURE_TEARDOWN(ring)
+{
+	undo_all();
+}
+
+FIXTURE(rw) {
+	struct ring ring;
+};
+
+FIXTURE_VARIANT(rw) {
+	struct mode mode;
+};
+
+FIXTURE_VARIANT_ADD(rw, forward) { { .writable = true, .backward = false } };
+FIXTURE_VARIANT_ADD(rw, backward) { { .writable = true, .backward = true } };
+
+FIXTURE_SETUP(rw)
+{
+	NEED_PERF();
+	self->ring = comm_ring(variant->mode, 1);
+}
+
+FIXTURE_TEARDOWN(rw)
+{
+	undo_all();
+}
+
+FIXTURE(ro) {
+	struct ring ring;
+};
+
+FIXTURE_VARIANT(ro) {
+	struct mode mode;
+};
+
+FIXTURE_VARIANT_ADD(ro, forward) { { .writable = false, .backward = false } };
+FIXTURE_VARIANT_ADD(ro, backward) { { .writable = false, .backward = true } };
+
+FIXTURE_SETUP(ro)
+{
+	NEED_PERF();
+	self->ring = comm_ring(variant->mode, 1);
+}
+
+FIXTURE_TEARDOWN(ro)
+{
+	undo_all();
+}
+
+#endif
