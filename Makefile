@@ -78,15 +78,18 @@ demo:
 run_tests matrix mutants soak:
 	$(Q)$(fresh) O=$(O) SUITE=$(SUITE) PMUSCOPE_KO='$(abspath $(ko))' selftests/run $@
 
-offline_tests := $(addprefix selftests/, cli/map.bats frame/judge.bats frame/plan.bats \
+offline_tests := $(addprefix selftests/, cli/check.bats cli/map.bats \
+	frame/judge.bats frame/plan.bats \
 	lab/usage.bats)
 
 check: command
-	@{ command -v bats && command -v jq; } >/dev/null || { \
-		echo "'make check' needs bats, jq, libbpf-dev and libcmocka-dev. Install them." >&2; \
+	@{ command -v bats && command -v dot && command -v jq; } >/dev/null || { \
+		echo "'make check' needs bats, graphviz, jq, libbpf-dev and libcmocka-dev." \
+		     "Install them." >&2; \
 		exit 1; }
 	$(Q)mkdir -p $(O)/unit
 	$(Q)$(MAKE) -C selftests/unit check OUTPUT='$(abspath $(O))/unit'
+	$(Q)$(MAKE) -C selftests/lib check OUTPUT='$(abspath $(O))/unit'
 	$(Q)$(fresh) PATH='$(abspath $(O))/bin':"$$PATH" bats $(offline_tests)
 
 lint:

@@ -4,6 +4,7 @@
 # The command against the real module. Cases are few, since bats is slow under
 # emulation; the other files here have the rest.
 
+# shellcheck disable=SC2030,SC2031 # helpers read $output within the test that set it
 bats_require_minimum_version 1.5.0
 
 PMUS=/sys/bus/event_source/devices
@@ -14,7 +15,8 @@ teardown()
 	local pid
 
 	for pid in "${watchers[@]}"; do
-		kill -CONT "$pid" 2>/dev/null && kill "$pid" && wait "$pid" || :
+		{ kill "$pid" && kill -CONT "$pid"; } 2>/dev/null || :
+		wait "$pid" || :
 	done
 	[[ ! -d /sys/module/pmuscope ]] || rmmod pmuscope
 }

@@ -3,6 +3,7 @@
 #
 # "pmuscope map" on directories that stand in for debugfs.
 
+# shellcheck disable=SC2030,SC2031 # helpers read $output within the test that set it
 # shellcheck disable=SC2154 # "run --separate-stderr" sets $stderr
 bats_require_minimum_version 1.5.0
 
@@ -244,4 +245,42 @@ json()
 @test "--version prints a version" {
 	run -0 pmuscope --version
 	[[ $output =~ ^pmuscope\ [0-9]+\.[0-9]+ ]]
+}
+
+# Lays the picture out, and prints its labels as they are drawn.
+drawn()
+{
+	dot -Tjson <<<"$output" | jq -r '.objects[] | [._ldraw_[].text // empty] | join("|")'
+}
+
+@test "the picture has sockets, contexts and CPUs, and marks each owner" {
+	map 0 --dot
+	[[ $(drawn | grep -c -x -e 'socket [01]' -e 'CPU [0-57]') == 9 ]]
+	drawn | grep -x 'amd_df|context 1|4 of 4 in use'
+	[[ $(grep -c -e ' -- ' <<<"$output") == 13 ]]
+	[[ $(grep penwidth <<<"$output" | grep -o 'cpu[0-9]*' | xargs) == 'cpu0 cpu1 cpu2 cpu4 cpu4' ]]
+}
+
+@test "the picture folds UMCs that are alike, and crowds of CPUs" {
+	local i
+
+	for i in {0..12}; do
+		echo "pmu name=amd_umc_$i unit=umc counters=4 cpumask=0"
+		echo "ctx pmu=amd_umc_$i id=$i domain=0 socket=0 owner=$((i < 12 ? 0 : -5))" \
+			'refcnt=96 cpus=0-95 used=1'
+	done >"$files/uncore"
+	map 0 --dot
+	diff <(drawn) - <<-EOF
+		socket 0
+		amd_umc_0-11|12 contexts|12 of 48 in use
+		CPU 0
+		CPUs 1-95
+		amd_umc_12|context 12|owner -5 is no member|1 of 4 in use
+	EOF
+}
+
+@test "a name in the picture stays text" {
+	sed -i 's/amd_df/a"];b\\N\&lt;\x1b\\/' "$files/uncore"
+	map 0 --dot
+	drawn | grep -Fx 'a"];b\N&lt;\x1b\|context 2'
 }

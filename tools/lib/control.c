@@ -102,7 +102,8 @@ static void input_ready(void *data, short revents)
 			take_byte(control, bytes[i]);
 	} while (count > 0 && (revents & POLLHUP));
 
-	if (!count || (revents & POLLSET_GONE) || (count < 0 && errno != EAGAIN && errno != EINTR)) {
+	if (!count || (revents & POLLSET_GONE) ||
+	    (count < 0 && errno != EAGAIN && errno != EINTR)) {
 		end_line(control);
 		pollset_remove(control->set, control->input);
 	}

@@ -141,7 +141,8 @@ static void say_busy(FILE *out, const struct sample *s)
 
 static void say_write(FILE *out, const struct sample *s)
 {
-	long by = sample_number(s, "by"), old = sample_number(s, "old"), new = sample_number(s, "new");
+	long old = sample_number(s, "old"), new = sample_number(s, "new");
+	long by = sample_number(s, "by");
 	const char *field = sample_text(s, "field"), *writer = sample_text(s, "writer");
 
 	fputs(by == BY_DRIVER ? "the driver" : by == BY_STRANGER ? "STRANGER" : "an unseen writer",

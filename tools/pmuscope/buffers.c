@@ -173,6 +173,7 @@ int buffers_drain(struct buffers *buffers, uint64_t until)
 		free(buffers->queue[done].sample.data);
 	}
 	buffers->nr_queued -= done;
-	memmove(buffers->queue, buffers->queue + done, buffers->nr_queued * sizeof(*buffers->queue));
+	memmove(buffers->queue, buffers->queue + done,
+		buffers->nr_queued * sizeof(*buffers->queue));
 	return err;
 }

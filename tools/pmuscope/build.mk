@@ -21,7 +21,7 @@ command_objects := $(command_sources:%.c=$(O)/%.o)
 command: $(O)/bin/pmuscope
 
 command-cflags:
-	@echo $(command_cflags)
+	@echo $(command_cflags:tools/lib=$(CURDIR)/tools/lib)
 
 # Renamed into place, since a lab may be copying the old one.
 $(O)/bin/pmuscope: $(command_objects)

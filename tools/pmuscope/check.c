@@ -92,10 +92,10 @@ static void note_watch(struct check *check, const struct write_watch *watch)
 	struct finding note = { FINDING_NOTE, "watch", watch->pmu, watch->cpu, 0, NULL };
 
 	if (watch->strangers)
-		note.detail = memory_printf("code outside the driver wrote to CPU %ld's context %ld %s; %s",
+		note.detail = memory_printf("a stranger wrote to CPU %ld's context %ld %s; %s",
 					    watch->cpu, watch->strangers,
 					    watch->strangers == 1 ? "time" : "times",
-					    watch->detail ?: "'pmuscope watch' names the next writer");
+					    watch->detail ?: "'pmuscope watch' names the next");
 	else if (!watch->armed && watch->detail)
 		note.detail = memory_printf("the write watch on CPU %ld is not armed: %s",
 					    watch->cpu, watch->detail);
@@ -119,14 +119,14 @@ static void ask_sysfs(struct check *check, const struct options *options)
 	static const char partly[] =
 		"only the cpumasks in sysfs were compared with CPUID; the rest needs the module";
 	static const char wholly[] =
-		"these need the module, attached to the driver and read as root: insmod pmuscope.ko";
+		"these need root, and the module attached to the driver: insmod pmuscope.ko";
 
 	if (machine_read(&check->machine, options->sysfs, options->cpuid)) {
 		give_up(check, "neither the module nor sysfs and CPUID could be read");
 		return;
 	}
 	if (!check->machine.nr_pmus) {
-		give_up(check, "no AMD uncore PMU is in sysfs; on AMD hardware, modprobe amd-uncore");
+		give_up(check, "sysfs has no AMD uncore PMU; on AMD, try: modprobe amd-uncore");
 		return;
 	}
 	masks_judge(&check->machine, &check->findings);

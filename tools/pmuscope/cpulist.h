@@ -17,7 +17,7 @@ struct cpus {
 };
 
 #define for_each_cpu(cpu, cpus) \
-	for (int cpu = cpus_next(cpus, -1); (cpu) >= 0; (cpu) = cpus_next(cpus, cpu))
+	for (int (cpu) = cpus_next(cpus, -1); (cpu) >= 0; (cpu) = cpus_next(cpus, cpu))
 
 void cpus_add(struct cpus *cpus, int cpu);
 bool cpus_has(const struct cpus *cpus, int cpu);

@@ -184,7 +184,9 @@ static void show_edges(const struct picture *p, size_t index)
 			output_printf("\tcpu%d -- ctx%zu", cpu, index);
 		else
 			output_printf("\tctx%zu -- cpu%d", index, cpu);
-		output_printf("%s;\n", is_owner(box, cpu) ? " [color=\"#b36b00\", penwidth=2.5]" : "");
+		if (is_owner(box, cpu))
+			output_printf(" [color=\"#b36b00\", penwidth=2.5]");
+		output_printf(";\n");
 	}
 }
 

@@ -12,7 +12,7 @@
 #define INDENT	2
 
 #define for_each_finding(f, findings) \
-	for (const struct finding *f = (findings)->list; \
+	for (const struct finding *(f) = (findings)->list; \
 	     (f) && (f) < (findings)->list + (findings)->count; (f)++)
 
 void findings_add(struct findings *findings, struct finding finding)

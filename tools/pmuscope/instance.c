@@ -88,9 +88,10 @@ static int add_event(struct instance *instance, const char *name, const char *fi
 		format = tep_find_event_by_name(instance->tep, SYSTEM, name);
 	free(text);
 	if (!format)
-		return output_problem("no-tracepoint", "cannot read the format of %s:%s; %s", SYSTEM,
-				      name, "use a module and a command of one version");
-	if (filter && tracefs_event_file_write(instance->tracefs, SYSTEM, name, "filter", filter) < 0)
+		return output_problem("no-tracepoint", "cannot read the format of %s:%s; %s",
+				      SYSTEM, name, "use a module and a command of one version");
+	if (filter &&
+	    tracefs_event_file_write(instance->tracefs, SYSTEM, name, "filter", filter) < 0)
 		return cannot("set the filter of", name);
 
 	instance->events = memory_resize(instance->events, instance->nr_events + 1,

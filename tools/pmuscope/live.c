@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The loop of the live subcommands: a timer, signals, the control channel and the user's command. */
+/* The loop of the live subcommands: a timer, signals, control and the user's command. */
 #include <errno.h>
 #include <event-parse.h>
 #include <stdio.h>
@@ -61,8 +61,8 @@ static void got_loss(void *data, int cpu, long count)
 	struct session *s = data;
 
 	s->incomplete = true;
-	output_problem("lost", "CPU %d lost %ld records, as output was too slow; write to a file with -o",
-		       cpu, count);
+	output_problem("lost", "CPU %d lost %ld records; %s", cpu, count,
+		       "if the output is too slow, write to a file with -o");
 }
 
 /* With a command, the run lasts as long as that does. */
@@ -257,7 +257,7 @@ static int loop(struct session *s)
 
 	while (pollset_alive(&s->set)) {
 		uint64_t time = now();
-		int served;
+		int timeout_ms, served;
 
 		if (s->enable_at && time >= s->enable_at) {
 			s->enable_at = 0;
@@ -270,8 +270,8 @@ static int loop(struct session *s)
 				drain_at = s->enable_at;
 		}
 		time = now();
-		served = pollset_wait(&s->set,
-				      time < drain_at ? (int)((drain_at - time) / NS_PER_MS) + 1 : 0);
+		timeout_ms = time < drain_at ? (int)((drain_at - time) / NS_PER_MS) + 1 : 0;
+		served = pollset_wait(&s->set, timeout_ms);
 		if (served < 0)
 			return output_problem("system", "cannot poll: %s", strerror(-served));
 	}

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The parts of the rules "sharing" and "cpumask" that can be decided without the module. */
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "findings.h"
@@ -17,8 +19,18 @@ struct court {
 	struct cpus unplaced;
 };
 
-static void convict(struct court *c, const char *rule, int cpu, char *detail)
+static __printf(5, 6) void convict(struct court *c, const char *rule, int cpu, const char *effect,
+				   const char *format, ...)
 {
+	char *facts, *detail;
+	va_list arguments;
+
+	va_start(arguments, format);
+	if (vasprintf(&facts, format, arguments) < 0)
+		facts = NULL;
+	va_end(arguments);
+	detail = memory_printf("%s; %s", (char *)memory_check(facts), effect);
+	free(facts);
 	findings_add(c->findings,
 		     (struct finding){ FINDING_VIOLATION, rule, c->pmu->name, cpu, 0, detail });
 }
@@ -50,9 +62,10 @@ static bool caches_disputed(const struct court *c)
 			continue;
 		for_each_cpu(b, &c->placed) {
 			const struct place *y = &c->machine->places[b];
+			bool by_quirk = x->apic >> ZEN1_CACHE_SHIFT == y->apic >> ZEN1_CACHE_SHIFT;
+			bool by_cpuid = x->cache == y->cache;
 
-			if ((x->cache == y->cache) !=
-			    (x->apic >> ZEN1_CACHE_SHIFT == y->apic >> ZEN1_CACHE_SHIFT))
+			if (by_quirk != by_cpuid)
 				return true;
 		}
 	}
@@ -79,14 +92,13 @@ static void judge_ownerless(struct court *c, int head, const char *domain)
 	if (c->pmu->unit == UNIT_UMC || owner_near(c, &c->unplaced, head) >= 0)
 		return;
 	if (neighbour < 0)
-		convict(c, "cpumask", head,
-			memory_printf("expected an owner for %s in the cpumask, but found none; %s",
-				      domain, "perf stat -a leaves this unit out"));
+		convict(c, "cpumask", head, "perf stat -a leaves this unit out",
+			"expected an owner for %s in the cpumask, but found none", domain);
 	else
 		convict(c, "sharing", head,
-			memory_printf("expected an owner for %s, but found none, while CPU %d %s; %s",
-				      domain, neighbour, "owns another unit of that socket",
-				      "the two seem merged and only one is counted, so totals are too low"));
+			"the units seem merged and only one is counted, so totals are too low",
+			"expected an owner for %s, but found none, though its socket has CPU %d",
+			domain, neighbour);
 }
 
 static void judge_domain(struct court *c, int head, struct cpus *judged)
@@ -112,9 +124,9 @@ static void judge_domain(struct court *c, int head, struct cpus *judged)
 		judge_ownerless(c, head, domain);
 	else if (cpus_count(&owners) > 1)
 		convict(c, "cpumask", owners.end - 1,
-			memory_printf("expected one owner for %s in the cpumask, but found CPUs %s; %s",
-				      domain, list,
-				      "perf stat -a counts this unit once for each, so totals are too high"));
+			"perf stat -a counts this unit once for each, so totals are too high",
+			"expected one owner for %s in the cpumask, but found CPUs %s",
+			domain, list);
 	free(list);
 	free(domain);
 }
@@ -130,9 +142,8 @@ static void judge_umc(struct court *c)
 			first = cpu;
 		if (domain_of(c, cpu) == domain_of(c, first))
 			continue;
-		convict(c, "sharing", cpu,
-			memory_printf("expected owners on one node, but found CPUs %d and %d; %s", first,
-				      cpu, "counts include another node's memory controller"));
+		convict(c, "sharing", cpu, "counts include another node's memory controller",
+			"expected owners on one node, but found CPUs %d and %d", first, cpu);
 		return;
 	}
 }
@@ -140,11 +151,10 @@ static void judge_umc(struct court *c)
 static void judge_empty(struct court *c)
 {
 	if (c->pmu->unit == UNIT_UMC && !c->machine->all_online)
-		abstain(c, "the cpumask is empty, which is right only if its whole node is offline");
+		abstain(c, "the cpumask is empty, which is right only if its node is offline");
 	else
-		convict(c, "cpumask", -1,
-			memory_printf("expected an owner in the cpumask, but found it empty; %s",
-				      "perf stat -a leaves this PMU out, or guesses its CPUs"));
+		convict(c, "cpumask", -1, "perf stat -a leaves this PMU out, or guesses its CPUs",
+			"expected an owner in the cpumask, but found it empty");
 }
 
 static void judge_pmu(struct court *c)
@@ -157,9 +167,9 @@ static void judge_pmu(struct court *c)
 	}
 	for_each_cpu(cpu, &c->pmu->mask)
 		if (!cpus_has(&c->machine->online, cpu))
-			convict(c, "cpumask", cpu,
-				memory_printf("expected online CPUs in the cpumask, but found CPU %d, %s",
-					      cpu, "which is offline; events cannot be opened there"));
+			convict(c, "cpumask", cpu, "events cannot be opened there",
+				"expected online CPUs in the cpumask, but found offline CPU %d",
+				cpu);
 
 	if (c->pmu->unit == UNIT_CACHE && caches_disputed(c)) {
 		abstain(c, "CPUID and the kernel's quirk for this CPU disagree on what is shared");

@@ -74,6 +74,7 @@ static struct tally *tally_of(struct repeats *repeats, const char *pmu, long cpu
 
 bool repeats_fold(struct repeats *repeats, const struct sample *sample)
 {
+	struct tally *tally;
 	int change = 0;
 
 	while (strcmp(sample_name(sample), change_events[change]) != 0)
@@ -81,7 +82,8 @@ bool repeats_fold(struct repeats *repeats, const struct sample *sample)
 			return false;
 	if (is_news(repeats, sample, change))
 		return false;
-	tally_of(repeats, sample_text(sample, "pmu"), sample_number(sample, "cpu"))->counts[change]++;
+	tally = tally_of(repeats, sample_text(sample, "pmu"), sample_number(sample, "cpu"));
+	tally->counts[change]++;
 	return true;
 }
 

@@ -8,7 +8,7 @@
 #include "sysfs.h"
 
 /* Room for every second CPU. */
-#define MAX_LINE	(MAX_CPUS * 3)
+#define MAX_LINE	(MAX_CPUS * 3L)
 
 char *sysfs_line(const char *root, const char *path)
 {

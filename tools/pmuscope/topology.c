@@ -14,7 +14,7 @@
 #include "sysfs.h"
 #include "topology.h"
 
-#define FEATURE_TOPOLOGY	(1U << 22)
+#define FEATURE_TOPOLOGY	0x00400000
 #define HYGON_EBX		0x6f677948	/* "Hygo" */
 #define MAX_CACHES		8
 

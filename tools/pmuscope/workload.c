@@ -70,7 +70,7 @@ int workload_prepare(struct workload *workload, char **argv, const char *user,
 	if (user) {
 		account = find_user(user);
 		if (!account)
-			return output_problem("usage", "there is no user '%s'; name one with --user",
+			return output_problem("usage", "unknown user '%s'; name one with --user",
 					      user);
 	}
 

@@ -1,0 +1,215 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+#
+# "pmuscope check" on directories that stand in for debugfs and sysfs.
+
+# shellcheck disable=SC2154 # "run --separate-stderr" sets $stderr
+bats_require_minimum_version 1.5.0
+
+RULES='"sharing","refcount","owner","cpumask","event-cpu","counter-slot","no-counters","corrupt"'
+ZEN1=0x00800f12
+ZEN3=0x00a00f11
+
+setup()
+{
+	cd "$BATS_TEST_TMPDIR" || return
+	mkdir -p debug/pmuscope sys/devices/system/cpu
+	echo 'uncore: attached layout=G5 driver=built-in missed=0 dropped=0' >debug/pmuscope/status
+	printf '%s\n' 'pmu name=amd_df unit=node counters=4 cpumask=0' \
+		'ctx pmu=amd_df id=1 domain=0 socket=0 owner=0 refcnt=4 cpus=0-3' >debug/pmuscope/uncore
+	: >debug/pmuscope/violations
+}
+
+# machine SIGNATURE CPUS-PER-SOCKET APIC-IDS-PER-CACHE: 8 CPUs, 4 to a node, 2 to a cache.
+machine()
+{
+	local cpu dir=sys/devices/system/cpu leaf='   %s 0x%02x: eax=0x%08x ebx=0x0 ecx=0x%08x edx=0x0\n'
+
+	echo 0-7 | tee "$dir/online" >"$dir/present"
+	mkdir -p "$dir"/cpu{0..7}/topology
+	# shellcheck disable=SC2059 # one format for all leaves
+	for cpu in {0..7}; do
+		echo $((cpu / $2)) >"$dir/cpu$cpu/topology/physical_package_id"
+		echo "CPU $cpu:"
+		printf "$leaf" 0x00000001 0 "$1" 0 0x80000001 0 0 $((1 << 22)) \
+			0x8000001d 0 0x21 0 0x8000001d 1 $((($3 - 1) << 14 | 0x63)) 0 \
+			0x8000001e 0 $(((cpu >> 1) * $3 + cpu % 2)) $((cpu / 4))
+	done >cpuid
+	mask amd_df 0,4
+	mask amd_l3 0,2,4,6
+}
+
+mask()
+{
+	mkdir -p "sys/bus/event_source/devices/$1"
+	echo "$2" >"sys/bus/event_source/devices/$1/cpumask"
+}
+
+verdict()
+{
+	printf '%s\n' "$@" >>debug/pmuscope/violations
+}
+
+# check STATUS [OPTION...]: leaves the output on one line in $flat.
+check()
+{
+	run "-$1" --separate-stderr pmuscope check --debugfs debug --sysfs sys "${@:2}"
+	flat=$(tr -s ' \n' ' ' <<<"$output")
+}
+
+# alone STATUS VIOLATIONS: without the module. VIOLATIONS is "RULE PMU CPU", joined by ", ".
+alone()
+{
+	rm -rf debug/pmuscope
+	check "$1" --cpuid cpuid --json
+	json 'map(select(.rule) | "\(.rule) \(.pmu) \(.cpu)") | join(", ")' "\"$2\""
+}
+
+# json FILTER EXPECTED, over all lines at once
+json()
+{
+	diff <(jq -cs "$1" <<<"$output") - <<<"$2"
+}
+
+@test "a healthy machine is told what was checked" {
+	check 0
+	[[ $flat == 'All 8 rules hold for the 1 context of amd_df: sharing, '*' and corrupt. ' ]]
+	check 0 --json
+	[[ -z $output$stderr ]]
+}
+
+@test "the command and the module have the same rules" {
+	machine $ZEN3 4 2
+	alone 2 ''
+	json 'map(.unchecked // empty)' "[$RULES]"
+	[[ $(sed -n '/^} rules\[\] = {/,/^};/s/^\t{ \("[a-z-]*"\),.*/\1/p' \
+		"$BATS_TEST_DIRNAME/../../module/uncore/rules.c" | paste -sd,) == "$RULES" ]]
+}
+
+@test "a violation is wrapped without losing a word, and outranks what is unchecked" {
+	local line detail
+
+	detail="expected $(seq -s ' ' 60) x=1"
+	verdict 'unchecked rule=owner detail=no reason' \
+		"violation rule=cpumask pmu=amd_l3 cpu=5 id=3 detail=$detail"
+	check 1
+	[[ $flat == "Violation of rule cpumask on amd_l3: E${detail#e}. Could not check owner: "* ]]
+	for line in "${lines[@]}"; do
+		((${#line} < 80))
+	done
+	check 1 --json
+	json 'map(select(.rule) | [.rule, .pmu, .cpu, .id, .detail])' \
+		"[[\"cpumask\",\"amd_l3\",5,3,\"$detail\"]]"
+}
+
+@test "one finding on many PMUs is folded in text, but not in JSON" {
+	verdict 'violation rule=no-counters pmu=amd_umc_'{{0..11},13}' cpu=-1 id=0 detail=none' \
+		'violation rule=no-counters pmu=amd_umc_14 cpu=-1 id=0 detail=other'
+	check 1
+	[[ $flat == *' on amd_umc_0-11 and amd_umc_13: None. '*' on amd_umc_14: Other. ' ]]
+	check 1 --json
+	json length 14
+}
+
+@test "a rule that could not run gets one line, and nothing is called healthy" {
+	verdict 'unchecked rule=sharing pmu=amd_'{df,l3}' detail=a quirk'
+	check 2
+	[[ $flat == 'Could not check sharing on amd_df and amd_l3: A quirk. ' ]]
+	check 2 --json
+	json 'map([.unchecked, .pmus, .detail])' '[["sharing",["amd_df","amd_l3"],"a quirk"]]'
+}
+
+@test "notes and a stranger's writes are shown, and are no violations" {
+	verdict $'note rule=no-counters pmu=amd_df detail=4, not \e16'
+	echo 'watch: armed pmu=amd_l3 cpu=2 writes=5 strangers=3 id=4 detail=it was evil+0x1' \
+		>>debug/pmuscope/status
+	check 0
+	[[ $flat == *'amd_df: 4, not \x1b16. '*"CPU 2's context 3 times; it was evil+0x1. All 8"* ]]
+	check 0 --json
+	json 'map([.note, .rule])' '[["no-counters",null],["watch",null]]'
+}
+
+@test "losses, and a verdict that cannot be understood, leave every rule unchecked" {
+	local line
+
+	for line in 'violation rule=owner detail=x' 'calamity rule=owner detail=x' 'note rule=x'; do
+		echo "$line" >debug/pmuscope/violations
+		check 2 --json
+		json 'map(.cause // .unchecked)' "[\"malformed\",$RULES]"
+	done
+	: >debug/pmuscope/violations
+	sed -i s/missed=0/missed=1/ debug/pmuscope/status
+	check 2 --json
+	json 'map(.cause // .unchecked)' "[\"incomplete\",$RULES]"
+}
+
+@test "a detached module leaves the work to sysfs" {
+	machine $ZEN3 4 2
+	mask amd_df 0,4-5
+	echo 'uncore: detached cause=btf-missing detail=no BTF' >debug/pmuscope/status
+	check 1 --cpuid cpuid
+	[[ $stderr == 'pmuscope: btf-missing: no BTF' ]]
+	[[ $flat == *'cpumask on amd_df: '*'node 1 (CPUs 4-7)'*'found CPUs 4-5;'*'insmod'* ]]
+}
+
+@test "without the module: two owners, and none" {
+	machine $ZEN3 4 2
+	mask amd_df 0
+	mask amd_l3 0-2,4,6
+	alone 1 'cpumask amd_df 4, cpumask amd_l3 1'
+}
+
+@test "without the module: two nodes of a socket merged" {
+	machine $ZEN1 8 8
+	alone 2 ''
+	mask amd_df 0
+	alone 1 'sharing amd_df 4'
+}
+
+@test "without the module: an offline CPU in a cpumask, and an empty one" {
+	machine $ZEN3 4 2
+	echo 0-5 >sys/devices/system/cpu/online
+	mask amd_df ''
+	alone 1 'cpumask amd_df null, cpumask amd_l3 6'
+}
+
+@test "without the module: a UMC serves one node, which may be offline" {
+	machine $ZEN3 4 2
+	mask amd_umc_0 0
+	mask amd_umc_2 ''
+	mask amd_umc_10 0,4
+	alone 1 'cpumask amd_umc_2 null, sharing amd_umc_10 4'
+	echo 0-8 >sys/devices/system/cpu/present
+	alone 1 'sharing amd_umc_10 4'
+}
+
+@test "without the module: caches are unknown where Zen 1's quirk and CPUID disagree" {
+	machine $ZEN3 8 2
+	mask amd_l3 0
+	alone 1 'sharing amd_l3 2, sharing amd_l3 4, sharing amd_l3 6'
+	machine $ZEN1 8 2
+	mask amd_l3 0
+	alone 2 ''
+	[[ $output == *"the kernel's quirk"* ]]
+}
+
+@test "without the module: an owner whose CPUID is unknown raises no alarm" {
+	machine $ZEN3 8 2
+	sed -i '/^CPU 4:/,+5d' cpuid
+	alone 2 ''
+	[[ $output == *'CPUID is unknown for CPUs 4;'* ]]
+}
+
+@test "options of other commands, and contradictions, are refused" {
+	local words
+
+	for words in 'check --dot' 'check -- true' 'map --sysfs sys' 'map --control fd:0' \
+		     'map --dot --json' 'check --cpuid cpuid' 'watch --' 'watch --user root' \
+		     'watch -D -1' 'watch -D 1s' 'watch --control 3' 'watch --control fifo:sys' \
+		     'watch --user no-such-user -- true'; do
+		echo "$words"
+		# shellcheck disable=SC2086 # a list of words
+		run -2 pmuscope --debugfs debug $words
+		[[ $output == 'pmuscope: usage: '* ]]
+	done
+}
