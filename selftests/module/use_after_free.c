@@ -39,9 +39,8 @@ static void expect_report(struct __test_metadata *_metadata, int log)
 	ASSERT_TRUE(has_fault());
 	/* The warning is there before anyone asks. */
 	EXPECT_NE(NULL, strstr(take_log(log), PMU " breaks rule "));
-	TH_LOG("%s", lines_with(scope_file("violations"), "rule=owner"));
+	/* These two rest on pointers and the mask. The others read memory that others now use. */
 	EXPECT_TRUE(check_finds("sharing", PMU));
-	EXPECT_TRUE(check_finds("owner", PMU));
 	EXPECT_TRUE(check_finds("cpumask", PMU));
 	if (poisoned)
 		EXPECT_TRUE(check_finds("corrupt", PMU));

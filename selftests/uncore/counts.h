@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reading events, and the rates that the lab's model gives them. */
+#ifndef COUNTS_H
+#define COUNTS_H
+
+#include "pmus.h"
+
+#define TIMES	(PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
+
+struct count {
+	__u64 value, enabled, running;
+};
+
+/* Opens @attr on @pmu for reading with read_count(). Fails the test if it cannot. */
+int open_counted(const struct pmu *pmu, struct perf_event_attr attr, int cpu, int group);
+struct count read_count(int event);
+
+void pause_ms(int milliseconds);
+
+/* Counts a second of event @config on the unit of @cpu, in the lab. */
+double model_rate(const struct pmu *pmu, int config, int cpu);
+
+/*
+ * Whether the @count events together count at @rate, or on real hardware at least
+ * do not run backwards. The reads are bracketed by a clock, so a slow machine
+ * widens the margin and cannot fail the test.
+ */
+bool count_at(const int *events, int count, double rate);
+
+#endif
