@@ -295,8 +295,8 @@ static void judge_cpumask(struct court *c, int index)
 	if (bits == 1 && stranger < 0)
 		return;
 
-	expect(c, "only the owner of CPUs %s, CPU %d, in the cpumask", members_of(c, index),
-	       ctx->owner);
+	expect(c, "only CPU %d, the owner for CPUs %s, in the cpumask", ctx->owner,
+	       members_of(c, index));
 	if (!bits) {
 		find(c, "none of them");
 		convict(c, ctx->id, head, "perf stat -a leaves this unit out, or guesses its CPU");
