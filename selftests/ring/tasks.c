@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include "cpus.h"
+#include "sources.h"
+#include "tasks.h"
+#include "undo.h"
+
+/* Above the ranges of login accounts and of containers. */
+#define FIRST_IDLE_UID	2000000000
+
+struct request {
+	child_fn *fn;
+	long argument;
+};
+
+int usable_cpu(int n)
+{
+	static cpu_set_t usable;
+
+	if (!CPU_COUNT(&usable) && sched_getaffinity(0, sizeof(usable), &usable))
+		fail("cannot read the affinity: %m");
+	for_each_cpu_in(cpu, &usable)
+		if (!n--)
+			return cpu;
+	return -1;
+}
+
+void move_to_cpu(pid_t pid, int cpu)
+{
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	if (sched_setaffinity(pid, sizeof(set), &set))
+		fail("cannot move to CPU %d: %m", cpu);
+}
+
+bool become_stranger(void)
+{
+	uid_t uid = FIRST_IDLE_UID + getpid();
+
+	return !setresuid(uid, uid, uid);
+}
+
+static void serve(int socket)
+{
+	struct request request;
+
+	while (read(socket, &request, sizeof(request)) == sizeof(request)) {
+		long result = request.fn(request.argument);
+
+		if (write(socket, &result, sizeof(result)) != sizeof(result))
+			break;
+	}
+}
+
+static long die_with_parent(long unused)
+{
+	return prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+struct child child_start(void)
+{
+	struct child child;
+	int pair[2];
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET, 0, pair))
+		fail("socketpair: %m");
+	child.pid = fork();
+	if (child.pid < 0)
+		fail("fork: %m");
+	if (!child.pid) {
+		close(pair[0]);
+		serve(pair[1]);
+		_exit(0);
+	}
+	close(pair[1]);
+	child.socket = pair[0];
+	child_call(child, die_with_parent, 0);
+	return child;
+}
+
+void child_begin(struct child child, child_fn *fn, long argument)
+{
+	struct request request = { fn, argument };
+
+	if (send(child.socket, &request, sizeof(request), MSG_NOSIGNAL) != sizeof(request))
+		fail("cannot reach child %d: %m", child.pid);
+}
+
+long child_result(struct child child)
+{
+	long result;
+
+	if (read(child.socket, &result, sizeof(result)) != sizeof(result))
+		fail("child %d died without an answer", child.pid);
+	return result;
+}
+
+long child_call(struct child child, child_fn *fn, long argument)
+{
+	child_begin(child, fn, argument);
+	return child_result(child);
+}
+
+static long emit_one(long number)
+{
+	emit(number, 1);
+	return 0;
+}
+
+void child_emit(struct child child, int number)
+{
+	child_call(child, emit_one, number);
+}
+
+void child_stop(struct child child)
+{
+	if (kill(child.pid, SIGKILL) || waitpid(child.pid, NULL, 0) != child.pid)
+		fail("cannot stop child %d: %m", child.pid);
+	close(child.socket);
+}
