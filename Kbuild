@@ -8,5 +8,7 @@ pmuscope-y += $(addprefix module/kernel/, \
 pmuscope-y += $(addprefix module/uncore/, \
 	counters.o driver.o files.o hardware.o hotplug.o layout.o ledger.o report.o \
 	rules.o snapshot.o targets.o uncore.o verdict.o watch.o)
+pmuscope-y += $(addprefix module/why/, \
+	calls.o events.o gather.o reasons.o spell.o stalls.o tell.o why.o)
 
 ccflags-y := -I$(src)/module '-Dpr_fmt(fmt)=KBUILD_MODNAME ": " fmt'

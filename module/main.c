@@ -2,14 +2,17 @@
 #include <linux/module.h>
 #include <linux/seq_file.h>
 
+#include "kernel/contexts.h"
 #include "kernel/debugfs.h"
 #include "kernel/replay.h"
 #include "kernel/types.h"
 #include "uncore/uncore.h"
+#include "why/why.h"
 
 static int status_show(struct seq_file *m, void *unused)
 {
 	pms_uncore_status(m);
+	pms_why_status(m);
 	return 0;
 }
 DEFINE_SHOW_ATTRIBUTE(status);
@@ -21,7 +24,10 @@ static int __init pmuscope_init(void)
 	pms_types_hold();
 	pms_debugfs_init();
 	pms_replay_init();
+	pms_contexts_locate();
 	err = pms_uncore_init();
+	if (!err)
+		pms_why_init();
 	pms_types_release();
 	if (err) {
 		pms_debugfs_exit();
@@ -37,6 +43,7 @@ static void __exit pmuscope_exit(void)
 {
 	pms_debugfs_exit();
 	pms_replay_exit();
+	pms_why_exit();
 	pms_uncore_exit();
 }
 

@@ -4,6 +4,7 @@
 #include <linux/string.h>
 
 #include "uncore/uncore.h"
+#include "why/why.h"
 
 #define SEPARATORS ", \t\r\n"
 
@@ -12,6 +13,7 @@ static const struct {
 	struct pms_probes *probes;
 } parts[] = {
 	{ "uncore", &pms_uncore_event_probes },
+	{ "why", &pms_why_probes },
 };
 
 /* Under the kernel's lock for this module's parameters. */
@@ -63,4 +65,4 @@ static int observe_get(char *buffer, const struct kernel_param *param)
 
 static const struct kernel_param_ops observe_ops = { .set = observe_set, .get = observe_get };
 module_param_cb(observe, &observe_ops, NULL, 0644);
-MODULE_PARM_DESC(observe, "parts to probe for dynamic debug's sake: uncore");
+MODULE_PARM_DESC(observe, "parts to probe for dynamic debug's sake: uncore, why");

@@ -12,6 +12,12 @@
 #endif
 #endif
 
+#ifdef CONFIG_CGROUP_PERF
+#define pms_event_in_cgroup(event)	(!!(event)->cgrp)
+#else
+#define pms_event_in_cgroup(event)	false
+#endif
+
 /* __assign_str() lost its second argument, so strings are copied by hand. */
 #define pms_assign_str(field, text) \
 	strscpy(__get_str(field), text, __get_dynamic_array_len(field))

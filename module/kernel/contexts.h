@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* perf's per-CPU contexts, and the events in them. */
+/* perf's contexts, and the events in them. */
 #ifndef PMS_CONTEXTS_H
 #define PMS_CONTEXTS_H
 
 #include <linux/perf_event.h>
+
+#include "kernel/holder.h"
 
 /* Both run under the context's lock, so no event is half way onto a counter. */
 struct pms_context_visitor {
@@ -20,5 +22,19 @@ void pms_contexts_locate(void);
  */
 bool pms_context_visit(unsigned long pmu, unsigned int cpu,
 		       const struct pms_context_visitor *visitor, void *data);
+
+/* Visits each event that is in a context of a CPU or a task; false if it cannot. */
+bool pms_context_visit_all(const struct pms_context_visitor *visitor, void *data);
+
+/* Who holds the counters that @event wants: see pms_tally_spell(). Hold no context's lock. */
+void pms_context_list_rivals(const struct perf_event *event, char text[PMS_HOLDERS_LEN]);
+
+bool pms_contexts_by_pmu(void);
+
+/* Older kernels leave the two software clocks without a name. */
+static inline const char *pms_pmu_name(const struct pmu *pmu)
+{
+	return (pmu ? pmu->name : NULL) ?: "software";
+}
 
 #endif

@@ -14,26 +14,30 @@ static void set_nobody(struct pms_holder *holder, const char *name)
 	strscpy(holder->comm, name, sizeof(holder->comm));
 }
 
+void pms_escape(char *text, size_t size, const char *raw, size_t length)
+{
+	char *end = text + size - 1;
+
+	for (; length && *raw; raw++, length--) {
+		u8 c = *raw;
+		bool plain = isascii(c) && (isalnum(c) || strchr("._/-", c));
+
+		if (end - text < (plain ? 1 : 4))
+			break;
+		text += sprintf(text, plain ? "%c" : "\\x%02x", c);
+	}
+	*text = '\0';
+}
+
 void pms_holder_of_task(struct pms_holder *holder, unsigned long task)
 {
-	char comm[TASK_COMM_LEN], *out = holder->comm;
-	int i;
+	char comm[TASK_COMM_LEN];
 
-	if (!pms_peek(comm, task + offsetof(struct task_struct, comm), sizeof(comm)) ||
-	    !pms_peek(&holder->pid, task + offsetof(struct task_struct, tgid), sizeof(pid_t))) {
+	if (pms_peek(comm, task + offsetof(struct task_struct, comm), sizeof(comm)) &&
+	    pms_peek(&holder->pid, task + offsetof(struct task_struct, tgid), sizeof(pid_t)))
+		pms_escape(holder->comm, sizeof(holder->comm), comm, sizeof(comm) - 1);
+	else
 		set_nobody(holder, "[unknown]");
-		return;
-	}
-
-	for (i = 0; i < sizeof(comm) - 1 && comm[i]; i++) {
-		u8 c = comm[i];
-
-		if (isascii(c) && (isalnum(c) || strchr("._/-", c)))
-			*out++ = c;
-		else
-			out += sprintf(out, "\\x%02x", c);
-	}
-	*out = '\0';
 }
 
 void pms_holder_of_event(struct pms_holder *holder, unsigned long event)
@@ -51,4 +55,46 @@ void pms_holder_of_event(struct pms_holder *holder, unsigned long event)
 		set_nobody(holder, "[nobody]");
 	else
 		pms_holder_of_task(holder, owner);
+}
+
+void pms_tally_add(struct pms_tally *tally, unsigned long event)
+{
+	struct pms_holder holder, first;
+	int i;
+
+	pms_holder_of_event(&holder, event);
+	for (i = 0; i < tally->count; i++) {
+		if (tally->holders[i].pid != holder.pid)
+			continue;
+		pms_holder_of_event(&first, tally->holders[i].event);
+		if (!strcmp(first.comm, holder.comm))
+			break;
+	}
+	if (i == PMS_MAX_HOLDERS) {
+		tally->overflowed = true;
+		return;
+	}
+	if (i == tally->count) {
+		tally->holders[i].event = event;
+		tally->holders[i].pid = holder.pid;
+		tally->count++;
+	}
+	tally->holders[i].events++;
+}
+
+void pms_tally_spell(const struct pms_tally *tally, char text[PMS_HOLDERS_LEN])
+{
+	struct pms_holder holder;
+	int i, length = 0;
+
+	text[0] = '\0';
+	for (i = 0; i < tally->count &&
+	     length + sizeof(holder.comm) + sizeof(",:2147483647:2147483647,...") < PMS_HOLDERS_LEN;
+	     i++) {
+		pms_holder_of_event(&holder, tally->holders[i].event);
+		length += sprintf(text + length, "%s%s:%d:%d", length ? "," : "", holder.comm,
+				  holder.pid, tally->holders[i].events);
+	}
+	if (i < tally->count || tally->overflowed)
+		sprintf(text + length, ",...");
 }

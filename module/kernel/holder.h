@@ -20,4 +20,26 @@ struct pms_holder {
 void pms_holder_of_task(struct pms_holder *holder, unsigned long task);
 void pms_holder_of_event(struct pms_holder *holder, unsigned long event);
 
+/* Spells up to @length bytes of @raw as above, as far as @size lets it. */
+void pms_escape(char *text, size_t size, const char *raw, size_t length);
+
+#define PMS_MAX_HOLDERS	16
+#define PMS_HOLDERS_LEN	256
+
+/* Counts events by who holds them. Start it zeroed. */
+struct pms_tally {
+	int count;
+	bool overflowed;
+	struct {
+		unsigned long event;	/* the first of this holder */
+		pid_t pid;
+		int events;
+	} holders[PMS_MAX_HOLDERS];
+};
+
+void pms_tally_add(struct pms_tally *tally, unsigned long event);
+
+/* "comm:pid:events" for each holder, in the order in which they were added. */
+void pms_tally_spell(const struct pms_tally *tally, char text[PMS_HOLDERS_LEN]);
+
 #endif

@@ -6,6 +6,7 @@
 #ifndef PMS_PEEK_H
 #define PMS_PEEK_H
 
+#include <linux/ctype.h>
 #include <linux/percpu.h>
 #include <linux/uaccess.h>
 #include <uapi/asm/vsyscall.h>
@@ -24,6 +25,19 @@ static inline unsigned long pms_peek_pointer(unsigned long addr)
 	unsigned long value;
 
 	return pms_peek(&value, addr, sizeof(value)) ? value : 0;
+}
+
+/* A name that ends up in files and logs: it stays one word, whatever the memory holds. */
+static inline void pms_peek_word(char *word, size_t size, unsigned long addr)
+{
+	size_t i;
+	char c;
+
+	memset(word, 0, size);
+	for (i = 0; i < size - 1 && pms_peek(&c, addr + i, 1) && c; i++)
+		word[i] = isascii(c) && isalnum(c) ? c : '_';
+	if (!i)
+		word[0] = '_';
 }
 
 #endif

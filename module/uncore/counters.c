@@ -4,7 +4,6 @@
 #include "uncore/report.h"
 #include "uncore/uncore.h"
 
-#define HOLDERS_LEN	256
 #define MAX_ACTIVE	64
 
 struct call {
@@ -60,47 +59,21 @@ static int leave_init(struct kretprobe_instance *ri, struct pt_regs *regs)
 	return 0;
 }
 
-static void holder_of_slot(struct pms_holder *holder, unsigned long ctx, int slot)
+static void list_holders(char text[PMS_HOLDERS_LEN], const struct pms_pmu *pmu, int cpu)
 {
-	unsigned long event = 0;
+	unsigned long event, ctx = pms_driver_context(pmu, cpu);
+	struct pms_tally tally = {};
+	int i;
 
-	pms_driver_read_slot(driver, ctx, slot, &event);
-	pms_holder_of_event(holder, event);
-}
-
-/* "comm:pid:counters" for each holder, in the order of their first slots. */
-static void list_holders(char text[HOLDERS_LEN], const struct pms_pmu *pmu, int cpu)
-{
-	int i, j, length = 0, slots = min(pmu->counters, PMS_MAX_COUNTERS);
-	unsigned long ctx = pms_driver_context(pmu, cpu);
-	struct pms_holder holder, other;
-	u64 listed = 0;
-
-	for (i = 0; i < slots; i++) {
-		int count = 1;
-
-		if (listed & BIT_ULL(i))
-			continue;
-		if (length + sizeof(holder.comm) + sizeof(",:2147483647:64,...") > HOLDERS_LEN) {
-			sprintf(text + length, ",...");
-			return;
-		}
-		holder_of_slot(&holder, ctx, i);
-		for (j = i + 1; j < slots; j++) {
-			holder_of_slot(&other, ctx, j);
-			if (other.pid == holder.pid && !strcmp(other.comm, holder.comm)) {
-				listed |= BIT_ULL(j);
-				count++;
-			}
-		}
-		length += sprintf(text + length, "%s%s:%d:%d", length ? "," : "", holder.comm,
-				  holder.pid, count);
-	}
+	for (i = 0; i < min(pmu->counters, PMS_MAX_COUNTERS); i++)
+		if (pms_driver_read_slot(driver, ctx, i, &event) && event)
+			pms_tally_add(&tally, event);
+	pms_tally_spell(&tally, text);
 }
 
 static void report_counter(enum pms_counter_change change, const struct perf_event *event)
 {
-	char holders[HOLDERS_LEN] = "";
+	char holders[PMS_HOLDERS_LEN] = "";
 	struct pms_pmu pmu;
 	struct pms_counter_fact fact = {
 		.pmu = pmu.name,

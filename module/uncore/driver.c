@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/ctype.h>
 #include <linux/pgtable.h>
 
 #include "kernel/peek.h"
@@ -101,19 +100,6 @@ int pms_driver_locate(struct pms_driver *driver, char *why, size_t why_size)
 	return (driver->layout.classic ? locate_classic(&l) : locate_rewritten(&l)) ? 0 : -EPROTO;
 }
 
-/* The name ends up in files and logs, so it stays one word whatever memory holds. */
-static void read_name(struct pms_pmu *pmu, unsigned long addr)
-{
-	unsigned int i;
-	char c;
-
-	memset(pmu->name, 0, sizeof(pmu->name));
-	for (i = 0; i < sizeof(pmu->name) - 1 && pms_peek(&c, addr + i, 1) && c; i++)
-		pmu->name[i] = isascii(c) && isalnum(c) ? c : '_';
-	if (!i)
-		pmu->name[0] = '_';
-}
-
 static bool read_classic_pmu(const struct pms_driver *driver, struct pms_pmu *pmu)
 {
 	const struct pms_statics *at = &driver->statics[pmu->unit];
@@ -123,7 +109,8 @@ static bool read_classic_pmu(const struct pms_driver *driver, struct pms_pmu *pm
 		return false;
 	pmu->pmu = at->pmu;
 	pmu->mask = at->mask;
-	read_name(pmu, pms_peek_pointer(at->pmu + offsetof(struct pmu, name)));
+	pms_peek_word(pmu->name, sizeof(pmu->name),
+		      pms_peek_pointer(at->pmu + offsetof(struct pmu, name)));
 	return pms_peek(&pmu->counters, at->counters, sizeof(pmu->counters));
 }
 
@@ -144,7 +131,7 @@ static bool read_rewritten_pmu(const struct pms_driver *driver, struct pms_pmu *
 	pmu->contexts = pms_peek_pointer(at + layout->pmu.ctx);
 	pmu->pmu = at + layout->pmu.pmu;
 	pmu->mask = at + layout->pmu.mask;
-	read_name(pmu, at + layout->pmu.name);
+	pms_peek_word(pmu->name, sizeof(pmu->name), at + layout->pmu.name);
 	if (layout->pmu.group >= 0)
 		pms_peek(&pmu->group, at + layout->pmu.group, sizeof(pmu->group));
 	return pms_peek(&pmu->counters, at + layout->pmu.counters, sizeof(pmu->counters));

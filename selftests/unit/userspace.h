@@ -18,6 +18,7 @@
 #define u16	__u16
 #define u32	__u32
 #define u64	__u64
+#define s64	__s64
 
 #define ARRAY_SIZE(array)		(sizeof(array) / sizeof(*(array)))
 #define kvcalloc(count, size, flags)	calloc(count, size)

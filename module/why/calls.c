@@ -1,0 +1,281 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/hash.h>
+
+#include "why/calls.h"
+#include "why/gather.h"
+#include "why/tell.h"
+
+#define MAX_ACTIVE	256
+#define TABLE_BITS	10
+#define WINDOW		8
+
+/* One perf_event_open() under way. It lives in its return probe's instance. */
+struct open {
+	const struct task_struct *task;
+	struct open **slot;
+	const void __user *attr;
+	unsigned long flags;
+	int pid, cpu, group_fd;
+	u32 size;		/* which an E2BIG overwrites */
+
+	enum pms_stage stage;
+	int lsm_calls, lsm_open_err, lsm_alloc_err;
+	bool arch_refused;
+	struct pms_sighting seen;
+};
+
+/* The arguments of any other probed function. */
+struct frame {
+	struct open *open;
+	unsigned long args[3];
+};
+
+/* Lets the probes further in find their task's call. Only that task fills or clears a slot. */
+static struct open *opens[BIT(TABLE_BITS) + WINDOW];
+static atomic_long_t unplaced;
+
+static struct open **window(void)
+{
+	return &opens[hash_ptr(current, TABLE_BITS)];
+}
+
+/* Instances stay allocated while the probes are there, so another task's can be read. */
+static struct open *current_open(void)
+{
+	struct open **slot = window();
+	int i;
+
+	for (i = 0; i < WINDOW; i++) {
+		struct open *open = READ_ONCE(slot[i]);
+
+		if (open && READ_ONCE(open->task) == current)
+			return open;
+	}
+	return NULL;
+}
+
+static int begin_open(struct open *open)
+{
+	int i;
+
+	open->task = current;
+	open->stage = PMS_EARLY;
+	/* If the page is not yet there, this is read again afterwards. */
+	copy_from_user_nofault(&open->size, open->attr + offsetof(struct pms_attr, size),
+			       sizeof(open->size));
+	for (i = 0, open->slot = window(); i < WINDOW; i++, open->slot++)
+		if (!cmpxchg(open->slot, NULL, open))
+			return 0;
+	atomic_long_inc(&unplaced);
+	return 1;
+}
+
+static int enter_open(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	const struct pt_regs *user = (void *)regs_get_kernel_argument(regs, 0);
+	struct open *open = (void *)ri->data;
+
+	*open = (struct open){ .attr = (void __user *)user->di, .pid = user->si, .cpu = user->dx,
+			       .group_fd = user->r10, .flags = user->r8 };
+	return begin_open(open);
+}
+
+static int enter_open32(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	const struct pt_regs *user = (void *)regs_get_kernel_argument(regs, 0);
+	struct open *open = (void *)ri->data;
+
+	*open = (struct open){ .attr = u64_to_user_ptr((u64)(u32)user->bx), .pid = user->cx,
+			       .cpu = user->dx, .group_fd = user->si, .flags = (u32)user->di };
+	return begin_open(open);
+}
+
+static noinline void explain_open(const struct open *open, int err)
+{
+	struct pms_request request = {
+		.stage = open->stage,
+		.err = err,
+		.size = open->size,
+		.pid = open->pid,
+		.cpu = open->cpu,
+		.group_fd = open->group_fd,
+		.flags = open->flags,
+		.lsm_calls = open->lsm_calls,
+		.lsm_open_err = open->lsm_open_err,
+		.lsm_alloc_err = open->lsm_alloc_err,
+		.arch_refused = open->arch_refused,
+	};
+
+	pms_gather_open(&request, open->attr, &open->seen);
+	pms_tell_refusal(&request);
+}
+
+static int result_of(struct pt_regs *regs)
+{
+	return (int)regs_return_value(regs);
+}
+
+static int leave_open(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	struct open *open = (void *)ri->data;
+
+	WRITE_ONCE(*open->slot, NULL);
+	if (result_of(regs) < 0)
+		explain_open(open, -result_of(regs));
+	return 0;
+}
+
+static struct frame *frame_of(struct kretprobe_instance *ri)
+{
+	return (void *)ri->data;
+}
+
+static int enter(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(frame_of(ri)->args); i++)
+		frame_of(ri)->args[i] = regs_get_kernel_argument(regs, i);
+	return 0;
+}
+
+/* These functions also serve fork, ptrace and the kernel's own counters. */
+static int enter_within_open(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	frame_of(ri)->open = current_open();
+	return !frame_of(ri)->open || enter(ri, regs);
+}
+
+static int leave_lsm_open(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	frame_of(ri)->open->lsm_calls++;
+	frame_of(ri)->open->lsm_open_err = -result_of(regs);
+	return 0;
+}
+
+/* The last step of perf_event_alloc(), which is often split or inlined itself. */
+static int leave_lsm_alloc(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	struct open *open = frame_of(ri)->open;
+
+	open->lsm_alloc_err = -result_of(regs);
+	if (!open->lsm_alloc_err)
+		open->stage = PMS_FINAL;
+	return 0;
+}
+
+static bool is_meant(const struct pmu *pmu, const struct perf_event *event)
+{
+	bool generic = event->attr.type == PERF_TYPE_HARDWARE ||
+		       event->attr.type == PERF_TYPE_HW_CACHE;
+
+	return pmu->type == (generic ? PERF_TYPE_RAW : event->attr.type) && pmu->name;
+}
+
+/* perf may offer an event to each PMU in turn, and ENOENT then means "not mine". */
+static int leave_try_init(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	const struct pmu *pmu = (void *)frame_of(ri)->args[0];
+	const struct perf_event *event = (void *)frame_of(ri)->args[1];
+	struct open *open = frame_of(ri)->open;
+
+	open->stage = result_of(regs) ? PMS_INIT : PMS_LATE;
+	if (result_of(regs) != -ENOENT || is_meant(pmu, event))
+		pms_gather_sight(&open->seen, event, pmu);
+	return 0;
+}
+
+static int leave_breakpoint(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	frame_of(ri)->open->arch_refused = result_of(regs);
+	return 0;
+}
+
+static noinline void explain_mapping(enum pms_stage stage, int err, const struct file *file,
+				     const struct vm_area_struct *vma)
+{
+	struct pms_request request = { .stage = stage, .err = err };
+
+	pms_gather_mmap(&request, file->private_data, vma);
+	pms_tell_refusal(&request);
+}
+
+static int leave_mmap(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	if (result_of(regs) < 0)
+		explain_mapping(PMS_MMAP, -result_of(regs), (void *)frame_of(ri)->args[0],
+				(void *)frame_of(ri)->args[1]);
+	return 0;
+}
+
+static int leave_split(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	const struct vm_area_struct *vma = (void *)frame_of(ri)->args[0];
+
+	if (result_of(regs) < 0 && pms_gather_event_of(vma->vm_file))
+		explain_mapping(PMS_SPLIT, -result_of(regs), vma->vm_file, vma);
+	return 0;
+}
+
+static noinline void explain_ioctl(const struct frame *frame, int err)
+{
+	const struct file *file = (void *)frame->args[0];
+	struct pms_request request = {
+		.stage = PMS_IOCTL,
+		.err = err,
+		.command = (u32)frame->args[1],
+		.value = frame->args[2],
+	};
+
+	pms_gather_ioctl(&request, file->private_data);
+	pms_tell_refusal(&request);
+}
+
+static int leave_ioctl(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	if (result_of(regs) < 0)
+		explain_ioctl(frame_of(ri), -result_of(regs));
+	return 0;
+}
+
+static int enter_release(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	const struct file *file = (void *)regs_get_kernel_argument(regs, 1);
+
+	pms_tell_stall(pms_gather_event_of(file));
+	return 1;
+}
+
+#define OPEN	sizeof(struct open)
+#define FRAME	sizeof(struct frame)
+
+/* Armed in this order and disarmed in reverse, so no call is seen without its stages. */
+static const struct pms_probe table[] = {
+	{ "security_perf_event_open",	enter_within_open,	leave_lsm_open,		FRAME },
+	{ "perf_try_init_event",	enter_within_open,	leave_try_init,		FRAME },
+	{ "hw_breakpoint_arch_parse",	enter_within_open,	leave_breakpoint,	FRAME },
+	{ "security_perf_event_alloc",	enter_within_open,	leave_lsm_alloc,	FRAME },
+	{ "__x64_sys_perf_event_open",	enter_open,		leave_open,		OPEN },
+	{ "__ia32_sys_perf_event_open",	enter_open32,		leave_open,	OPEN, true },
+	{ "perf_mmap",			enter,			leave_mmap,		FRAME },
+	{ "perf_mmap_may_split",	enter,			leave_split,	FRAME, true },
+	{ "perf_ioctl",			enter,			leave_ioctl,		FRAME },
+	{ "perf_release",		enter_release },
+};
+
+struct pms_probes pms_why_probes = { table, ARRAY_SIZE(table), MAX_ACTIVE };
+
+unsigned long pms_calls_missed(void)
+{
+	return pms_probes_missed(&pms_why_probes) + atomic_long_read(&unplaced);
+}
+
+int pms_calls_get(void)
+{
+	return pms_probes_get(&pms_why_probes);
+}
+
+void pms_calls_put(void)
+{
+	pms_probes_put(&pms_why_probes);
+}

@@ -1,0 +1,324 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/cred.h>
+#include <linux/file.h>
+#include <linux/sched/signal.h>
+#include <linux/sched/user.h>
+#include <asm/cpu_entry_area.h>
+
+#include "kernel/contexts.h"
+#include "kernel/holder.h"
+#include "kernel/peek.h"
+#include "kernel/symbols.h"
+#include "kernel/types.h"
+#include "why/gather.h"
+
+#define KNOWN_FLAGS	(PERF_FLAG_FD_NO_GROUP | PERF_FLAG_FD_OUTPUT | \
+			 PERF_FLAG_PID_CGROUP | PERF_FLAG_FD_CLOEXEC)
+#define MAX_MEMBERS	4096
+#define KB_PER_PAGE	(PAGE_SIZE / 1024)
+
+enum { FOPS, PARANOID, MAX_RATE, MAX_STACK, MLOCK_KB, VARIABLES };
+
+static const char * const variable_names[VARIABLES] = {
+	[FOPS]		= "perf_fops",
+	[PARANOID]	= "sysctl_perf_event_paranoid",
+	[MAX_RATE]	= "sysctl_perf_event_sample_rate",
+	[MAX_STACK]	= "sysctl_perf_event_max_stack",
+	[MLOCK_KB]	= "sysctl_perf_event_mlock",
+};
+
+static struct pms_symbol variables[VARIABLES];
+
+static struct {
+	int pages, aux_pages, control_page;	/* in struct perf_buffer */
+	int spent;				/* in struct user_struct */
+} offsets;
+
+const char *pms_gather_init(void)
+{
+	const struct pms_btf *btf = pms_types_kernel();
+	int i;
+
+	for (i = 0; i < VARIABLES; i++)
+		if (pms_symbol_find(NULL, variable_names[i], &variables[i]))
+			return variable_names[i];
+
+	offsets.pages = pms_btf_offset(btf, "perf_buffer", "nr_pages");
+	offsets.aux_pages = pms_btf_offset(btf, "perf_buffer", "aux_nr_pages");
+	offsets.control_page = pms_btf_offset(btf, "perf_buffer", "user_page");
+	if (offsets.pages < 0 || offsets.aux_pages < 0 || offsets.control_page < 0)
+		return "struct perf_buffer";
+
+	/* perf has had a count of its own only since it stopped sharing that of io_uring. */
+	offsets.spent = pms_btf_offset(btf, "user_struct", "perf_mlock");
+	if (offsets.spent < 0)
+		offsets.spent = pms_btf_offset(btf, "user_struct", "locked_vm");
+	return offsets.spent < 0 ? "struct user_struct" : NULL;
+}
+
+static int peek_int(unsigned long addr)
+{
+	int value = 0;
+
+	pms_peek(&value, addr, sizeof(value));
+	return value;
+}
+
+struct perf_event *pms_gather_event_of(const struct file *file)
+{
+	return file && (unsigned long)file->f_op == variables[FOPS].addr ? file->private_data : NULL;
+}
+
+static enum pms_pmu_kind kind_of(const char *name)
+{
+	static const struct {
+		const char *prefix;
+		enum pms_pmu_kind kind;
+	} kinds[] = {
+		{ "software", PMS_PMU_SOFTWARE },	{ "cpu_clock", PMS_PMU_SOFTWARE },
+		{ "task_clock", PMS_PMU_SOFTWARE },	{ "tracepoint", PMS_PMU_TRACEPOINT },
+		{ "kprobe", PMS_PMU_KPROBE },		{ "uprobe", PMS_PMU_UPROBE },
+		{ "breakpoint", PMS_PMU_BREAKPOINT },	{ "cpu", PMS_PMU_CORE },
+		{ "amd_nb", PMS_PMU_UNCORE },		{ "amd_df", PMS_PMU_UNCORE },
+		{ "amd_l2", PMS_PMU_UNCORE },		{ "amd_l3", PMS_PMU_UNCORE },
+		{ "amd_umc_", PMS_PMU_UNCORE },
+	};
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (strstarts(name, kinds[i].prefix))
+			return kinds[i].kind;
+	return PMS_PMU_OTHER;
+}
+
+void pms_gather_sight(struct pms_sighting *seen, const struct perf_event *event,
+		      const struct pmu *pmu)
+{
+	strscpy(seen->pmu, pms_pmu_name(pmu), sizeof(seen->pmu));
+	seen->kind = kind_of(seen->pmu);
+	seen->cpu = event->cpu;
+	seen->capabilities = pmu->capabilities;
+	seen->system_wide = pmu->task_ctx_nr == perf_invalid_context;
+	seen->software = pmu->task_ctx_nr == perf_sw_context;
+	seen->has_aux = pmu->setup_aux;
+	/* The last thing that AMD's driver does to an event that it takes. */
+	seen->driver_took_it = event->hw.idx == -1;
+	seen->identity = pmu;
+	seen->task = event->hw.target;
+}
+
+static void gather_pmu(struct pms_request *r, const struct pms_sighting *seen)
+{
+	struct x86_pmu_capability core;
+
+	memcpy(r->pmu, seen->pmu, sizeof(r->pmu));
+	r->kind = seen->kind;
+	r->given_cpu = seen->cpu;
+	r->system_wide = seen->system_wide;
+	r->software = seen->software;
+	r->has_aux = seen->has_aux;
+	r->driver_took_it = seen->driver_took_it;
+	r->no_interrupt = seen->capabilities & PERF_PMU_CAP_NO_INTERRUPT;
+	r->no_exclude = seen->capabilities & PERF_PMU_CAP_NO_EXCLUDE;
+	r->no_nmi = seen->capabilities & PERF_PMU_CAP_NO_NMI;
+	r->extended_regs = seen->capabilities & PERF_PMU_CAP_EXTENDED_REGS;
+
+	/* That call warns on a hybrid CPU, whose PMUs have other names. */
+	if (!strcmp(r->pmu, "cpu")) {
+		perf_get_x86_pmu_capability(&core);
+		r->counters = core.num_counters_gp;
+	}
+}
+
+/* capable() would ask the security modules again, and leave a mark in their logs. */
+static bool holds(int capability)
+{
+	const struct cred *cred = current_cred();
+
+	return cred->user_ns == &init_user_ns && cap_raised(cred->cap_effective, capability);
+}
+
+static void gather_setting(struct pms_request *r)
+{
+	r->known_size = sizeof(struct perf_event_attr);
+	r->paranoid = peek_int(variables[PARANOID].addr);
+	r->max_rate = peek_int(variables[MAX_RATE].addr);
+	r->max_stack = peek_int(variables[MAX_STACK].addr);
+	r->nr_cpus = nr_cpu_ids;
+	r->max_files = rlimit(RLIMIT_NOFILE);
+	r->uid = from_kuid_munged(&init_user_ns, current_uid());
+	r->sys_admin = holds(CAP_SYS_ADMIN);
+	r->perfmon = r->sys_admin || holds(CAP_PERFMON);
+	r->contexts_by_pmu = pms_contexts_by_pmu();
+	r->has_cgroups = IS_ENABLED(CONFIG_CGROUP_PERF);
+	r->has_range_breakpoints = boot_cpu_has(X86_FEATURE_BPEXT);
+}
+
+static const struct perf_event *next_member(const struct perf_event *event)
+{
+	unsigned long list = (unsigned long)&event->sibling_list;
+
+	return (void *)(pms_peek_pointer(list) - offsetof(struct perf_event, sibling_list));
+}
+
+/* The group's locks are gone by now, so its members are only peeked at. */
+static void gather_group(struct pms_request *r, const struct perf_event *leader,
+			 const struct pms_sighting *seen)
+{
+	const struct perf_event *event = leader;
+
+	do {
+		unsigned long pmu = pms_peek_pointer((unsigned long)&event->pmu);
+		unsigned long name = pms_peek_pointer(pmu + offsetof(struct pmu, name));
+
+		if (!pmu)
+			break;
+		r->members++;
+		if (pmu == (unsigned long)seen->identity)
+			r->members_on_pmu++;
+		else if (!seen->software && seen->identity &&
+			 peek_int(pmu + offsetof(struct pmu, task_ctx_nr)) != perf_sw_context)
+			pms_peek_word(r->peer_pmu, sizeof(r->peer_pmu), name);
+		event = next_member(event);
+	} while (event != leader && r->members < MAX_MEMBERS);
+}
+
+static void gather_peer(struct pms_request *r, int fd, const struct perf_event *self,
+			const struct pms_sighting *seen)
+{
+	struct file *file = fd < 0 ? NULL : fget(fd);
+	const struct perf_event *peer = pms_gather_event_of(file);
+
+	if (peer) {
+		r->has_peer = true;
+		r->peer_is_self = peer == self;
+		r->peer_is_member = READ_ONCE(peer->group_leader) != peer;
+		r->peer_is_dead = READ_ONCE(peer->state) <= PERF_EVENT_STATE_EXIT;
+		r->peer_is_mapped = READ_ONCE(peer->rb);
+		r->peer_inherits = peer->attr.inherit;
+		r->peer_writes_backward = peer->attr.write_backward;
+		r->peer_on_other_task = peer->hw.target != seen->task;
+		r->peer_has_other_aux = (const void *)peer->pmu != seen->identity &&
+					pms_peek_pointer((unsigned long)&peer->pmu->setup_aux);
+		r->peer_cpu = READ_ONCE(peer->cpu);
+		r->peer_clock = peer->attr.use_clockid ? peer->attr.clockid : -1;
+		gather_group(r, peer, seen);
+	}
+	if (file)
+		fput(file);
+}
+
+static bool sets_reserved_bits(const struct perf_event_attr *attr)
+{
+	return attr->__reserved_1 || attr->__reserved_2 || attr->__reserved_3;
+}
+
+static void gather_probe_name(struct pms_request *r)
+{
+	const char __user *name = u64_to_user_ptr(r->attr.config1);
+	char raw[PMS_TEXT_LEN] = "";
+	int i;
+
+	for (i = 0; i < sizeof(raw) - 1 && !copy_from_user_nofault(&raw[i], name + i, 1) && raw[i];)
+		i++;
+	raw[i] = '\0';
+	pms_escape(r->text, sizeof(r->text), raw, sizeof(raw));
+}
+
+/* The kernel has just read the attr, so its pages are there. */
+void pms_gather_open(struct pms_request *r, const void __user *user_attr,
+		     const struct pms_sighting *seen)
+{
+	struct perf_event_attr attr = {};
+	u32 size;
+
+	if (!r->size && r->err != E2BIG &&
+	    !copy_from_user_nofault(&size, user_attr + offsetof(struct pms_attr, size), sizeof(size)))
+		r->size = size;
+	copy_from_user_nofault(&attr, user_attr,
+			       min_t(size_t, r->size ?: PERF_ATTR_SIZE_VER0, sizeof(attr)));
+	BUILD_BUG_ON(sizeof(r->attr) > sizeof(attr));
+	memcpy(&r->attr, &attr, sizeof(r->attr));
+
+	r->reserved = sets_reserved_bits(&attr);
+	r->unknown_flags = r->flags & ~KNOWN_FLAGS;
+	r->unknown_sample = attr.sample_type & ~((u64)PERF_SAMPLE_MAX - 1);
+	r->unknown_format = attr.read_format & ~((u64)PERF_FORMAT_MAX - 1);
+	r->unknown_branch = attr.branch_sample_type & ~((u64)PERF_SAMPLE_BRANCH_MAX - 1);
+	gather_setting(r);
+	gather_pmu(r, seen);
+	gather_peer(r, r->group_fd, NULL, seen);
+
+	if (r->kind == PMS_PMU_KPROBE || r->kind == PMS_PMU_UPROBE)
+		gather_probe_name(r);
+	if (r->kind == PMS_PMU_KPROBE && !attr.config1)
+		r->address_has_symbol = !pms_symbol_has_prefix(attr.config2, "0x");
+	r->in_entry_area = attr.bp_addr < CPU_ENTRY_AREA_BASE + CPU_ENTRY_AREA_MAP_SIZE &&
+			   attr.bp_addr + attr.bp_len - 1 >= CPU_ENTRY_AREA_BASE;
+}
+
+static void gather_event(struct pms_request *r, struct perf_event *event, struct pms_sighting *seen)
+{
+	unsigned long ring = (unsigned long)READ_ONCE(event->rb);
+	unsigned long control = pms_peek_pointer(ring + offsets.control_page);
+
+	memcpy(&r->attr, &event->attr, sizeof(r->attr));
+	gather_setting(r);
+	pms_gather_sight(seen, event, event->pmu);
+	gather_pmu(r, seen);
+	r->cpu = r->given_cpu;
+	r->is_mapped = peek_int((unsigned long)&event->mmap_count);
+	r->has_filter = READ_ONCE(event->filter);
+	r->has_program = READ_ONCE(event->prog);
+
+	r->has_ring = ring;
+	if (!ring)
+		return;
+	r->ring_pages = peek_int(ring + offsets.pages);
+	r->aux_pages = peek_int(ring + offsets.aux_pages);
+	r->aux_offset = pms_peek_pointer(control + offsetof(struct perf_event_mmap_page, aux_offset));
+	r->aux_size = pms_peek_pointer(control + offsetof(struct perf_event_mmap_page, aux_size));
+}
+
+void pms_gather_mmap(struct pms_request *r, struct perf_event *event,
+		     const struct vm_area_struct *vma)
+{
+	unsigned long user = (unsigned long)current_user();
+	struct pms_sighting seen;
+
+	gather_event(r, event, &seen);
+	r->shared = vma->vm_flags & VM_SHARED;
+	r->length = vma->vm_end - vma->vm_start;
+	r->pages = r->length >> PAGE_SHIFT;
+	r->offset = vma->vm_pgoff << PAGE_SHIFT;
+
+	r->wanted_kb = r->pages * KB_PER_PAGE;
+	r->allowance_kb = (s64)round_down(peek_int(variables[MLOCK_KB].addr), KB_PER_PAGE) *
+			  num_online_cpus();
+	r->spent_kb = pms_peek_pointer(user + offsets.spent) * KB_PER_PAGE;
+	r->pinned_kb = atomic64_read(&vma->vm_mm->pinned_vm) * KB_PER_PAGE;
+	r->memlock_kb = (rlimit(RLIMIT_MEMLOCK) >> PAGE_SHIFT) * KB_PER_PAGE;
+}
+
+void pms_gather_ioctl(struct pms_request *r, struct perf_event *event)
+{
+	struct pms_sighting seen;
+	u64 period;
+
+	gather_event(r, event, &seen);
+	if (r->command == PERF_EVENT_IOC_SET_OUTPUT)
+		gather_peer(r, r->value, event, &seen);
+	if (r->command == PERF_EVENT_IOC_PERIOD &&
+	    !copy_from_user_nofault(&period, u64_to_user_ptr((u64)r->value), sizeof(period)))
+		r->value = period;
+}
+
+long pms_gather_ring_kb(const struct perf_event *event)
+{
+	unsigned long ring = (unsigned long)READ_ONCE(event->rb);
+
+	if (!ring || !peek_int((unsigned long)&event->mmap_count))
+		return 0;
+	return (1L + peek_int(ring + offsets.pages) + peek_int(ring + offsets.aux_pages)) *
+	       KB_PER_PAGE;
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Fills in a request from the kernel's state, in a probe of the calling task. */
+#ifndef PMS_GATHER_H
+#define PMS_GATHER_H
+
+#include <linux/perf_event.h>
+
+#include "why/request.h"
+
+/* Needs a hold on the kernel's types. Returns the name of what is missing, or NULL. */
+const char *pms_gather_init(void);
+
+/* NULL unless @file is a perf event's. */
+struct perf_event *pms_gather_event_of(const struct file *file);
+
+/* The memory that the mappings of @event lock. Any context. */
+long pms_gather_ring_kb(const struct perf_event *event);
+
+/* What a probe notes of an event that may be gone by the time that the call returns. */
+struct pms_sighting {
+	char pmu[PMS_PMU_NAME_LEN];
+	enum pms_pmu_kind kind;
+	int cpu, capabilities;
+	bool system_wide, software, has_aux, driver_took_it;
+	const void *identity, *task;	/* only to compare */
+};
+
+void pms_gather_sight(struct pms_sighting *seen, const struct perf_event *event,
+		      const struct pmu *pmu);
+
+/* The arguments are in @request already. */
+void pms_gather_open(struct pms_request *request, const void __user *attr,
+		     const struct pms_sighting *seen);
+void pms_gather_mmap(struct pms_request *request, struct perf_event *event,
+		     const struct vm_area_struct *vma);
+void pms_gather_ioctl(struct pms_request *request, struct perf_event *event);
+
+#endif

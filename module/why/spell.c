@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Puts the numbers that decided into a reason's sentences. Pure. */
+#include "why/reasons.h"
+
+enum form { SIGNED, UNSIGNED, TEXT };
+
+#define PLACE(member) \
+	offsetof(struct pms_request, member), sizeof(((struct pms_request *)0)->member)
+#define FACT(name)	{ #name, SIGNED, PLACE(name) }
+#define WORDS(name)	{ #name, TEXT, PLACE(name) }
+#define ATTR(name)	{ #name, UNSIGNED, PLACE(attr.name) }
+
+static const struct fact {
+	const char *name;
+	enum form form;
+	size_t offset, size;
+} facts[] = {
+	ATTR(type), ATTR(config), ATTR(period), ATTR(sample_type), ATTR(read_format),
+	ATTR(bp_type), ATTR(config1), ATTR(config2), ATTR(branch_type), ATTR(regs_user),
+	ATTR(stack_user), ATTR(regs_intr), ATTR(aux_sample_size),
+	{ "clockid", SIGNED, PLACE(attr.clockid) },
+	{ "asked_stack", UNSIGNED, PLACE(attr.max_stack) },
+	WORDS(text), WORDS(pmu), WORDS(peer_pmu),
+	FACT(size), FACT(pid), FACT(cpu), FACT(group_fd), FACT(command), FACT(value),
+	FACT(unknown_flags), FACT(unknown_sample), FACT(unknown_format), FACT(unknown_branch),
+	FACT(known_size), FACT(paranoid), FACT(max_rate), FACT(max_stack), FACT(nr_cpus),
+	FACT(max_files), FACT(uid), FACT(given_cpu), FACT(counters), FACT(peer_cpu), FACT(members),
+	FACT(members_on_pmu), FACT(pages), FACT(offset), FACT(length), FACT(ring_pages),
+	FACT(aux_pages), FACT(aux_offset), FACT(aux_size), FACT(wanted_kb), FACT(allowance_kb),
+	FACT(spent_kb), FACT(pinned_kb), FACT(memlock_kb),
+};
+
+static const struct fact *find_fact(const char *name, size_t length)
+{
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(facts); i++)
+		if (!strncmp(facts[i].name, name, length) && !facts[i].name[length])
+			return &facts[i];
+	return NULL;
+}
+
+static void spell_fact(char *text, size_t room, const struct fact *fact, bool hex,
+		       const struct pms_request *request)
+{
+	const char *place = (const char *)request + fact->offset;
+	u64 number = 0;
+
+	if (fact->form == TEXT) {
+		snprintf(text, room, "%.*s", (int)fact->size, place);
+		return;
+	}
+	memcpy(&number, place, fact->size);
+	if (fact->form == SIGNED && fact->size == sizeof(int))
+		number = (s64)(int)number;
+	snprintf(text, room, hex ? "0x%llx" : fact->form == SIGNED ? "%lld" : "%llu", number);
+}
+
+bool pms_reason_spell(char text[PMS_SENTENCE_LEN], const char *template,
+		      const struct pms_request *request)
+{
+	size_t length = 0;
+
+	while (*template && length < PMS_SENTENCE_LEN - 1) {
+		const struct fact *fact;
+		const char *name;
+		bool hex;
+
+		if (*template != '{') {
+			text[length++] = *template++;
+			continue;
+		}
+		hex = template[1] == '#';
+		name = template + 1 + hex;
+		template = name + strcspn(name, "}");
+		fact = find_fact(name, template - name);
+		if (!fact || !*template++) {
+			text[length] = '\0';
+			return false;
+		}
+		spell_fact(text + length, PMS_SENTENCE_LEN - length, fact, hex, request);
+		length += strlen(text + length);
+	}
+	text[length] = '\0';
+	return true;
+}

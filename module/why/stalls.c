@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/trace_events.h>
+
+#include "kernel/compat.h"
+#include "kernel/peek.h"
+#include "why/stalls.h"
+
+/* hw.interrupts of a throttled event: MAX_INTERRUPTS in kernel/events/core.c. */
+#define THROTTLED	(~0ULL)
+
+struct symptoms {
+	bool hardware, on_task, on_cpu, in_cgroup, pinned, exclusive;
+	bool error, off, waiting, exited, detached, throttled, leader_off, awaits_exec;
+	bool ever_enabled, ever_ran, counted;
+	bool task_lives, filtered, fires_in_excluded_kernel;
+};
+
+#define STALL(id, certainty, rivals, condition, detail, fix) \
+	{ id, PMS_##certainty, rivals, detail, fix },
+static const struct pms_stall stalls[] = {
+#include "why/table_stalls.h"
+};
+
+#undef STALL
+#define STALL(id, certainty, rivals, condition, detail, fix) (condition),
+
+static const struct pms_stall *diagnose(const struct symptoms *s)
+{
+	const bool holds[] = {
+#include "why/table_stalls.h"
+	};
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(stalls); i++)
+		if (holds[i])
+			return &stalls[i];
+	return NULL;
+}
+
+static bool is_software(const struct perf_event *event, u64 config)
+{
+	return event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config == config;
+}
+
+/* System call tracepoints and uprobes count as being in user mode. */
+static bool fires_in_kernel(const struct perf_event *event)
+{
+	return is_software(event, PERF_COUNT_SW_CONTEXT_SWITCHES) ||
+	       is_software(event, PERF_COUNT_SW_CPU_MIGRATIONS) ||
+	       (event->tp_event && (event->tp_event->flags &
+				    (TRACE_EVENT_FL_TRACEPOINT | TRACE_EVENT_FL_KPROBE)));
+}
+
+const struct pms_stall *pms_stall_of(const struct perf_event *event)
+{
+	enum perf_event_state state = READ_ONCE(event->state);
+	const struct task_struct *task = event->hw.target;
+	unsigned long leader = (unsigned long)READ_ONCE(event->group_leader);
+	struct symptoms s = {
+		.hardware = !(event->event_caps & PERF_EV_CAP_SOFTWARE),
+		.on_task = task,
+		.on_cpu = event->cpu >= 0,
+		.in_cgroup = pms_event_in_cgroup(event),
+		.pinned = event->attr.pinned,
+		.exclusive = event->attr.exclusive,
+		.error = state == PERF_EVENT_STATE_ERROR,
+		.off = state == PERF_EVENT_STATE_OFF,
+		.waiting = state == PERF_EVENT_STATE_INACTIVE,
+		.exited = state <= PERF_EVENT_STATE_EXIT,
+		.detached = !(READ_ONCE(event->attach_state) & PERF_ATTACH_CONTEXT),
+		.throttled = event->attr.sample_period && event->hw.interrupts == THROTTLED,
+		.awaits_exec = event->attr.enable_on_exec,
+		.ever_enabled = event->total_time_enabled ||
+				atomic64_read(&event->child_total_time_enabled),
+		.counted = local64_read(&event->count) || atomic64_read(&event->child_count),
+		.task_lives = task && !(READ_ONCE(task->flags) & PF_EXITING),
+		.filtered = READ_ONCE(event->filter),
+		.fires_in_excluded_kernel = event->attr.exclude_kernel && fires_in_kernel(event),
+	};
+	enum perf_event_state leader_state = state;
+
+	/* A dummy is there for its records, and live children have counts of their own. */
+	if (is_software(event, PERF_COUNT_SW_DUMMY) || !list_empty(&event->child_list))
+		return NULL;
+
+	pms_peek(&leader_state, leader + offsetof(struct perf_event, state), sizeof(leader_state));
+	s.leader_off = leader != (unsigned long)event && leader_state == PERF_EVENT_STATE_OFF;
+	s.ever_ran = s.counted || state == PERF_EVENT_STATE_ACTIVE || event->total_time_running ||
+		     atomic64_read(&event->child_total_time_running);
+	return diagnose(&s);
+}

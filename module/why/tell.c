@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/pid_namespace.h>
+
+#include "kernel/contexts.h"
+#include "kernel/log.h"
+#include "why/stalls.h"
+#include "why/tell.h"
+
+#define CREATE_TRACE_POINTS
+#include "why/trace.h"
+
+/* Too big for the stack. The probes that use it run in tasks, and do not nest. */
+static DEFINE_PER_CPU(struct pms_answer, answers);
+
+static void name_caller(struct pms_answer *answer)
+{
+	const struct pid *pid = task_tgid(current);
+	int level, length = 0;
+
+	pms_holder_of_task(&answer->task, (unsigned long)current);
+	answer->pids[0] = '\0';
+	for (level = 1; pid && level <= pid->level; level++)
+		length += scnprintf(answer->pids + length, sizeof(answer->pids) - length, "%s%u:%d",
+				    length ? "," : "", pid->numbers[level].ns->ns.inum,
+				    pid->numbers[level].nr);
+}
+
+static const char *call_of(enum pms_stage stage)
+{
+	if (stage == PMS_IOCTL)
+		return "ioctl";
+	return stage == PMS_MMAP || stage == PMS_SPLIT ? "mmap" : "perf_event_open";
+}
+
+void pms_tell_refusal(const struct pms_request *request)
+{
+	const struct pms_reason *reason = pms_reason_for(request);
+	struct pms_answer *answer = this_cpu_ptr(&answers);
+
+	name_caller(answer);
+	answer->call = call_of(request->stage);
+	answer->err = request->err;
+	answer->reason = reason->id;
+	answer->certainty = pms_certainty_name(reason->certainty);
+	answer->pmu = request->pmu;
+	answer->type = request->attr.type;
+	answer->config = request->attr.config;
+	answer->event = 0;
+	answer->holders[0] = '\0';
+	answer->target = request->pid;
+	answer->cpu = request->cpu;
+	pms_reason_spell(answer->detail, reason->detail, request);
+	pms_reason_spell(answer->fix, reason->fix, request);
+
+	trace_perf_refused(answer);
+	pms_debug("perf_refused: call=%s errno=%d reason=%s certainty=%s comm=%s pid=%d: %s; %s\n",
+		  answer->call, answer->err, answer->reason, answer->certainty, answer->task.comm,
+		  answer->task.pid, answer->detail, answer->fix);
+}
+
+void pms_tell_stall(const struct perf_event *event)
+{
+	const struct pms_stall *stall = event ? pms_stall_of(event) : NULL;
+	struct pms_answer *answer = this_cpu_ptr(&answers);
+
+	if (!stall)
+		return;
+	name_caller(answer);
+	answer->call = "read";
+	answer->err = 0;
+	answer->reason = stall->id;
+	answer->certainty = pms_certainty_name(stall->certainty);
+	answer->pmu = pms_pmu_name(event->pmu);
+	answer->type = event->attr.type;
+	answer->config = event->attr.config;
+	answer->event = event->id;
+	answer->target = event->hw.target ? task_pid_nr(event->hw.target) : -1;
+	answer->cpu = event->cpu;
+	strscpy(answer->detail, stall->detail, sizeof(answer->detail));
+	strscpy(answer->fix, stall->fix, sizeof(answer->fix));
+	answer->holders[0] = '\0';
+	if (stall->has_rivals)
+		pms_context_list_rivals(event, answer->holders);
+
+	trace_perf_stalled(answer);
+	pms_debug("perf_stalled: reason=%s certainty=%s comm=%s pid=%d pmu=%s config=0x%llx holders=%s: %s; %s\n",
+		  answer->reason, answer->certainty, answer->task.comm, answer->task.pid,
+		  answer->pmu, answer->config, answer->holders, answer->detail, answer->fix);
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Turns refusals and stalls into tracepoints and log lines, for the current task. */
+#ifndef PMS_TELL_H
+#define PMS_TELL_H
+
+#include <linux/perf_event.h>
+
+#include "kernel/holder.h"
+#include "why/reasons.h"
+
+#define PMS_PIDS_LEN	96
+
+struct pms_answer {
+	const char *call, *reason, *certainty;
+	int err;
+	struct pms_holder task;
+	char pids[PMS_PIDS_LEN];	/* "namespace:pid" in each pid namespace but the first */
+
+	const char *pmu;
+	u32 type;
+	u64 config, event;
+	int target, cpu;
+	char detail[PMS_SENTENCE_LEN], fix[PMS_SENTENCE_LEN];
+	char holders[PMS_HOLDERS_LEN];
+};
+
+/* With preemption off. */
+void pms_tell_refusal(const struct pms_request *request);
+void pms_tell_stall(const struct perf_event *event);
+
+#endif

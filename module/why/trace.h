@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#undef TRACE_SYSTEM
+#define TRACE_SYSTEM pmuscope
+
+#if !defined(PMS_WHY_TRACE_H) || defined(TRACE_HEADER_MULTI_READ)
+#define PMS_WHY_TRACE_H
+
+#include <linux/tracepoint.h>
+
+#include "kernel/compat.h"
+#include "why/calls.h"
+#include "why/tell.h"
+
+DECLARE_EVENT_CLASS(perf_answer,
+
+	TP_PROTO(const struct pms_answer *answer),
+
+	TP_ARGS(answer),
+
+	TP_STRUCT__entry(
+		__field(u64, event)
+		__field(u64, config)
+		__field(u32, type)
+		__field(pid_t, pid)
+		__field(int, target)
+		__field(int, cpu)
+		__field(int, errno)
+		__string(call, answer->call)
+		__string(reason, answer->reason)
+		__string(certainty, answer->certainty)
+		__string(comm, answer->task.comm)
+		__string(pids, answer->pids)
+		__string(pmu, answer->pmu)
+		__string(detail, answer->detail)
+		__string(fix, answer->fix)
+		__string(holders, answer->holders)
+	),
+
+	TP_fast_assign(
+		__entry->event = answer->event;
+		__entry->errno = answer->err;
+		__entry->config = answer->config;
+		__entry->type = answer->type;
+		__entry->pid = answer->task.pid;
+		__entry->target = answer->target;
+		__entry->cpu = answer->cpu;
+		pms_assign_str(reason, answer->reason);
+		pms_assign_str(certainty, answer->certainty);
+		pms_assign_str(comm, answer->task.comm);
+		pms_assign_str(pids, answer->pids);
+		pms_assign_str(pmu, answer->pmu);
+		pms_assign_str(detail, answer->detail);
+		pms_assign_str(fix, answer->fix);
+		pms_assign_str(call, answer->call);
+		pms_assign_str(holders, answer->holders);
+	),
+
+	TP_printk("call=%s errno=%d reason=%s certainty=%s comm=%s pid=%d pmu=%s type=%u config=0x%llx target=%d cpu=%d event=%llu holders=%s: %s; %s",
+		  __get_str(call), __entry->errno, __get_str(reason), __get_str(certainty),
+		  __get_str(comm), __entry->pid, __get_str(pmu), __entry->type, __entry->config,
+		  __entry->target, __entry->cpu, __entry->event, __get_str(holders),
+		  __get_str(detail), __get_str(fix))
+);
+
+DEFINE_EVENT_FN(perf_answer, perf_refused,
+	TP_PROTO(const struct pms_answer *answer),
+	TP_ARGS(answer),
+	pms_calls_get, pms_calls_put
+);
+
+DEFINE_EVENT_FN(perf_answer, perf_stalled,
+	TP_PROTO(const struct pms_answer *answer),
+	TP_ARGS(answer),
+	pms_calls_get, pms_calls_put
+);
+
+#endif
+
+#undef TRACE_INCLUDE_PATH
+#define TRACE_INCLUDE_PATH why
+#define TRACE_INCLUDE_FILE trace
+#include <trace/define_trace.h>
