@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* PERF_EVENT_IOC_PAUSE_OUTPUT. */
+#include <pthread.h>
+
 #include "fixture.h"
 
 static void pause_output(int fd, unsigned long pause)
@@ -93,6 +95,61 @@ TEST_F(ring, first_record_after_a_pause_reports_the_loss)
 	EXPECT_EQ(PERF_RECORD_LOST, records.at[0]->header.type);
 	EXPECT_EQ(7, sum_lost(records));
 	EXPECT_EQ(7, number_of(records.at[1]));
+}
+
+struct writer {
+	pid_t tid;
+	int records;
+	bool stop;
+};
+
+static void *write_until_stopped(void *argument)
+{
+	struct writer *writer = argument;
+
+	writer->tid = gettid();
+	while (!__atomic_load_n(&writer->stop, __ATOMIC_RELAXED)) {
+		emit(0, 1);
+		__atomic_add_fetch(&writer->records, 1, __ATOMIC_SEQ_CST);
+	}
+	return NULL;
+}
+
+/* Returns after a record that was begun after the call. */
+static void await_record(struct writer *writer)
+{
+	int start = __atomic_load_n(&writer->records, __ATOMIC_SEQ_CST);
+
+	while (__atomic_load_n(&writer->records, __ATOMIC_SEQ_CST) - start < 2)
+		usleep(100);
+}
+
+TEST(at_most_one_record_of_a_writer_lands_after_the_pause)
+{
+	struct perf_event_attr attr = comm_attr();
+	struct writer writer = {};
+	pthread_t thread;
+	struct ring ring;
+
+	NEED_PERF();
+	ASSERT_EQ(0, pthread_create(&thread, NULL, write_until_stopped, &writer));
+	await_record(&writer);
+	attr.write_backward = 1;
+	ring = ring_map(try_event(attr, writer.tid, -1, -1, 0), RO_BACKWARD, 1);
+
+	for (int round = 0; round < 50; round++) {
+		__u64 start = ring_written(&ring), paused;
+
+		pause_output(ring.fd, 0);
+		await_record(&writer);
+		pause_output(ring.fd, 1);
+		paused = ring_written(&ring);
+		await_record(&writer);
+		EXPECT_LT(start, paused);
+		EXPECT_GE(paused + COMM_SIZE, ring_written(&ring));
+	}
+	__atomic_store_n(&writer.stop, true, __ATOMIC_RELAXED);
+	pthread_join(thread, NULL);
 }
 
 TEST_HARNESS_MAIN
