@@ -10,5 +10,6 @@ pmuscope-y += $(addprefix module/uncore/, \
 	rules.o snapshot.o targets.o uncore.o verdict.o watch.o)
 pmuscope-y += $(addprefix module/why/, \
 	calls.o events.o gather.o reasons.o spell.o stalls.o tell.o why.o)
+pmuscope-y += $(addprefix module/pmi/, nmi.o pmi.o)
 
 ccflags-y := -I$(src)/module '-Dpr_fmt(fmt)=KBUILD_MODNAME ": " fmt'

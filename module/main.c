@@ -6,6 +6,7 @@
 #include "kernel/debugfs.h"
 #include "kernel/replay.h"
 #include "kernel/types.h"
+#include "pmi/pmi.h"
 #include "uncore/uncore.h"
 #include "why/why.h"
 
@@ -13,6 +14,7 @@ static int status_show(struct seq_file *m, void *unused)
 {
 	pms_uncore_status(m);
 	pms_why_status(m);
+	pms_pmi_status(m);
 	return 0;
 }
 DEFINE_SHOW_ATTRIBUTE(status);
@@ -26,8 +28,10 @@ static int __init pmuscope_init(void)
 	pms_replay_init();
 	pms_contexts_locate();
 	err = pms_uncore_init();
-	if (!err)
+	if (!err) {
 		pms_why_init();
+		pms_pmi_init();
+	}
 	pms_types_release();
 	if (err) {
 		pms_debugfs_exit();
@@ -43,6 +47,7 @@ static void __exit pmuscope_exit(void)
 {
 	pms_debugfs_exit();
 	pms_replay_exit();
+	pms_pmi_exit();
 	pms_why_exit();
 	pms_uncore_exit();
 }

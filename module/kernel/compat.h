@@ -3,6 +3,7 @@
 #ifndef PMS_COMPAT_H
 #define PMS_COMPAT_H
 
+#include <linux/hardirq.h>
 #include <linux/processor.h>
 
 /* The CPUID accessors have moved out of asm/processor.h. */
@@ -10,6 +11,13 @@
 #if __has_include("asm/cpuid/api.h")
 #include <asm/cpuid/api.h>
 #endif
+#endif
+
+/* This CPU's NMI count in /proc/interrupts. The counts became an array, with this macro. */
+#ifdef inc_perf_irq_stat
+#define pms_nmi_count()	this_cpu_read(irq_stat.counts[IRQ_COUNT_NMI])
+#else
+#define pms_nmi_count()	this_cpu_read(irq_stat.__nmi_count)
 #endif
 
 #ifdef CONFIG_CGROUP_PERF

@@ -14,7 +14,12 @@ static DEFINE_MUTEX(lock);
 
 static void release(struct pms_probes *probes)
 {
-	unregister_kretprobes(probes->registered, probes->nr_registered);
+	BUILD_BUG_ON(offsetof(struct kretprobe, kp));
+	if (probes->table[0].hit)
+		unregister_kprobes(probes->registered, probes->nr_registered);
+	else
+		unregister_kretprobes((struct kretprobe **)probes->registered,
+				      probes->nr_registered);
 	kfree(probes->registered);
 	kfree(probes->slots);
 	probes->registered = NULL;
@@ -31,15 +36,16 @@ static int add_probe(struct pms_probes *probes, unsigned int index, const struct
 	pms_symbol_qualify(slot->symbol, mod, row->symbol);
 	slot->probe.kp.symbol_name = slot->symbol;
 	slot->probe.kp.flags = probes->users ? 0 : KPROBE_FLAG_DISABLED;
+	slot->probe.kp.pre_handler = row->hit;
 	slot->probe.entry_handler = row->enter;
 	slot->probe.handler = row->leave;
 	slot->probe.data_size = row->data_size;
 	slot->probe.maxactive = probes->max_active;
 
 	probes->failed = row->symbol;
-	err = register_kretprobe(&slot->probe);
+	err = row->hit ? register_kprobe(&slot->probe.kp) : register_kretprobe(&slot->probe);
 	if (!err)
-		probes->registered[probes->nr_registered++] = &slot->probe;
+		probes->registered[probes->nr_registered++] = &slot->probe.kp;
 	return err == -ENOENT && row->optional ? 0 : err;
 }
 
@@ -70,7 +76,7 @@ void pms_probes_remove(struct pms_probes *probes)
 static void disarm(struct pms_probes *probes, unsigned int count)
 {
 	while (count--)
-		disable_kretprobe(probes->registered[count]);
+		disable_kprobe(probes->registered[count]);
 }
 
 int pms_probes_get(struct pms_probes *probes)
@@ -80,8 +86,8 @@ int pms_probes_get(struct pms_probes *probes)
 
 	mutex_lock(&lock);
 	for (i = 0; !probes->users && !err && i < probes->nr_registered; i++)
-		if (!kprobe_gone(&probes->registered[i]->kp))
-			err = enable_kretprobe(probes->registered[i]);
+		if (!kprobe_gone(probes->registered[i]))
+			err = enable_kprobe(probes->registered[i]);
 	if (err)
 		disarm(probes, i);
 	else
@@ -104,8 +110,8 @@ unsigned long pms_probes_missed(const struct pms_probes *probes)
 	unsigned int i;
 
 	mutex_lock(&lock);
-	for (i = 0; i < probes->nr_registered; i++)
-		missed += probes->registered[i]->nmissed + probes->registered[i]->kp.nmissed;
+	for (i = 0; probes->slots && i < probes->count; i++)
+		missed += probes->slots[i].probe.nmissed + probes->slots[i].probe.kp.nmissed;
 	mutex_unlock(&lock);
 	return missed;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Tables of entry and return probes, installed whole or not at all. */
+/* Tables of probes, installed whole or not at all. All rows of one have @hit, or none. */
 #ifndef PMS_PROBES_H
 #define PMS_PROBES_H
 
@@ -13,6 +13,7 @@ struct pms_probe {
 	kretprobe_handler_t leave;
 	size_t data_size;
 	bool optional;			/* some kernels have no such function */
+	kprobe_pre_handler_t hit;	/* in place of the two above: takes no lock, so suits NMIs */
 };
 
 struct pms_probe_slot;
@@ -25,7 +26,7 @@ struct pms_probes {
 	unsigned int users;
 
 	struct pms_probe_slot *slots;
-	struct kretprobe **registered;
+	struct kprobe **registered;
 	unsigned int nr_registered;
 	const char *failed;		/* the symbol behind the last error */
 };

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Arms and disarms. The callbacks of our tracepoint run under tracepoints_mutex, so
+ * they leave it to a work item to attach to the kernel's nmi:nmi_handler.
+ */
+#include <linux/tracepoint.h>
+#include <linux/workqueue.h>
+
+#include "pmi/nmi.h"
+#include "pmi/pmi.h"
+
+static struct tracepoint *nmi_handler;
+static const char *failed;
+static bool armed;		/* changed by the work item alone */
+
+static DEFINE_SPINLOCK(lock);	/* the two below */
+static bool wanted, running;
+
+static int arm(void)
+{
+	int err;
+
+	pms_nmi_forget_names();
+	err = pms_probes_get(&pms_nmi_probes);
+	if (err)
+		return err;
+	err = tracepoint_probe_register(nmi_handler, pms_nmi_handled, NULL);
+	if (err)
+		pms_probes_put(&pms_nmi_probes);
+	return err;
+}
+
+static void disarm(void)
+{
+	tracepoint_probe_unregister(nmi_handler, pms_nmi_handled, NULL);
+	pms_probes_put(&pms_nmi_probes);
+	tracepoint_synchronize_unregister();
+}
+
+static void follow_wish(struct work_struct *work)
+{
+	bool wish = READ_ONCE(wanted) && READ_ONCE(running);
+
+	if (wish && !armed) {
+		armed = !arm();
+		failed = armed ? NULL : "nmi:nmi_handler";
+	} else if (!wish && armed) {
+		disarm();
+		armed = false;
+	}
+}
+
+static DECLARE_WORK(switch_work, follow_wish);
+
+/* The tracepoint can be switched before the module's init function, and after its exit. */
+static void update(bool *flag, bool value)
+{
+	bool ran;
+
+	spin_lock(&lock);
+	ran = running;
+	WRITE_ONCE(*flag, value);
+	if (ran || running)
+		schedule_work(&switch_work);
+	spin_unlock(&lock);
+}
+
+int pms_pmi_get(void)
+{
+	update(&wanted, true);
+	return 0;
+}
+
+void pms_pmi_put(void)
+{
+	update(&wanted, false);
+}
+
+static void find_nmi_handler(struct tracepoint *tracepoint, void *unused)
+{
+	if (!strcmp(tracepoint->name, "nmi_handler"))
+		nmi_handler = tracepoint;
+}
+
+void pms_pmi_init(void)
+{
+	for_each_kernel_tracepoint(find_nmi_handler, NULL);
+	if (!nmi_handler)
+		failed = "nmi:nmi_handler";
+	else if (pms_probes_install(&pms_nmi_probes, NULL))
+		failed = pms_nmi_probes.failed ?: "anything";
+	else
+		update(&running, true);
+}
+
+void pms_pmi_exit(void)
+{
+	update(&running, false);
+	flush_work(&switch_work);
+	pms_probes_remove(&pms_nmi_probes);
+}
+
+void pms_pmi_status(struct seq_file *m)
+{
+	flush_work(&switch_work);
+	if (failed)
+		seq_printf(m, "pmi: detached cause=probe-failed detail=cannot probe %s\n", failed);
+	else
+		seq_printf(m, "pmi: attached armed=%d missed=%lu\n", armed,
+			   pms_probes_missed(&pms_nmi_probes) + pms_nmi_dropped());
+}

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "command.h"
+#include "output.h"
+#include "sysfs.h"
+#include "typed.h"
+
+#define BLANKS		" \t\r\n"
+#define MAX_DURATION_MS	(366 * 24 * 3600e3)
+
+/* Returns -1 if there is no number at @cursor. One too long for a long is LONG_MAX. */
+static long take_number(const char **cursor)
+{
+	char *end;
+	long number;
+
+	*cursor += strspn(*cursor, BLANKS);
+	if (!isdigit((unsigned char)**cursor))
+		return -1;
+	number = strtol(*cursor, &end, 10);
+	*cursor = end + strspn(end, BLANKS);
+	return number;
+}
+
+static int refuse_cpu(const char *option, long cpu, const struct cpus *online)
+{
+	struct cpus present = {};
+	char *list = cpulist_format(online);
+
+	sysfs_cpus("/sys", "devices/system/cpu/present", &present);
+	output_problem("usage", "%s: CPU %ld %s; the online CPUs are %s", option, cpu,
+		       cpu < MAX_CPUS && cpus_has(&present, (int)cpu) ? "is offline" :
+									"does not exist", list);
+	free(list);
+	return -1;
+}
+
+int typed_cpus(const char *option, const char *text, struct cpus *cpus)
+{
+	struct cpus online = {};
+	const char *at = text;
+
+	sysfs_cpus("/sys", "devices/system/cpu/online", &online);
+	while (*(at += strspn(at, "," BLANKS))) {
+		long first = take_number(&at), last = first;
+
+		if (first >= 0 && *at == '-') {
+			at++;
+			last = take_number(&at);
+		}
+		if (last < 0)
+			return output_problem("usage", "%s: '%s' is no list of CPUs, such as 2-5,8",
+					      option, text);
+		if (last < first)
+			return output_problem("usage", "%s: the range %ld-%ld is reversed; give %ld-%ld",
+					      option, first, last, last, first);
+		for (long cpu = first; cpu <= last; cpu++) {
+			if (cpu >= MAX_CPUS || !cpus_has(&online, (int)cpu))
+				return refuse_cpu(option, cpu, &online);
+			cpus_add(cpus, (int)cpu);
+		}
+	}
+	if (!cpus_count(cpus))
+		return output_problem("usage", "%s names no CPU; leave it out to watch all", option);
+	return 0;
+}
+
+int typed_duration(const char *option, const char *text, long *milliseconds)
+{
+	static const struct {
+		const char *name;
+		double milliseconds;
+	} units[] = { { "", 1e3 }, { "ms", 1 }, { "s", 1e3 }, { "m", 60e3 }, { "h", 3600e3 } };
+	char *unit;
+	double number = strtod(text, &unit);
+	size_t length = strcspn(unit += strspn(unit, BLANKS), BLANKS);
+
+	for (size_t i = 0; i < ARRAY_SIZE(units) && !unit[length + strspn(unit + length, BLANKS)];
+	     i++) {
+		double value = number * units[i].milliseconds;
+
+		if (length == strlen(units[i].name) && !strncasecmp(unit, units[i].name, length) &&
+		    value >= 1 && value <= MAX_DURATION_MS) {
+			*milliseconds = (long)value;
+			return 0;
+		}
+	}
+	return output_problem("usage", "%s: '%s' is no duration; give %s", option, text,
+			      "seconds from 0.001 up to a year, such as 10, 2.5 or 5m");
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Values as people type them. Each reports what is wrong, under the name @option. */
+#ifndef PMUSCOPE_TYPED_H
+#define PMUSCOPE_TYPED_H
+
+#include "cpulist.h"
+
+/* "2-5,8", in any order and with any white space. Each CPU must be online. */
+int typed_cpus(const char *option, const char *text, struct cpus *cpus);
+
+/* "1.5", or with a unit: ms, s, m or h. */
+int typed_duration(const char *option, const char *text, long *milliseconds);
+
+#endif
