@@ -86,7 +86,7 @@ struct filling {
 };
 
 /* Maps ever smaller rings, until not even a control page is allowed. */
-static struct filling fill(const FIXTURE_DATA(memlock) *self)
+static struct filling fill(const FIXTURE_DATA(memlock) * self)
 {
 	struct filling filling = {};
 	long data = self->too_many;
@@ -98,19 +98,19 @@ static struct filling fill(const FIXTURE_DATA(memlock) *self)
 		if (!error) {
 			filling.count++;
 			filling.pages += data + 1;
-		} else if (error != -EPERM) {
-			fail("cannot map %ld data pages: %s", data, strerror(-error));
-		} else if (!data) {
-			return filling;
-		} else {
-			data /= 2;
+			continue;
 		}
+		if (error != -EPERM)
+			fail("cannot map %ld data pages: %s", data, strerror(-error));
+		if (!data)
+			return filling;
+		data /= 2;
 	}
 	fail("mapped %ld pages on an allowance of %ld", filling.pages, self->allowance);
 }
 
 /* How much of the allowance is in use. The kernel shows this nowhere. */
-static long charged(const FIXTURE_DATA(memlock) *self)
+static long charged(const FIXTURE_DATA(memlock) * self)
 {
 	struct filling filling = fill(self);
 

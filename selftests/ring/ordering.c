@@ -148,7 +148,8 @@ TEST_F(ro, copy_is_intact_outside_a_margin_from_the_head)
 	ring = ring_on(comm_attr(), variant->mode, writer.pid, -1);
 	child_begin(writer, emit_forever, 0);
 	for (__u64 start = monotonic_ns(); ring_written(&ring) < 2 * PAGE;)
-		ASSERT_GT(PATIENCE_MS, elapsed_ms(start));
+		if (elapsed_ms(start) > PATIENCE_MS)
+			fail("the writer does not lap the ring");
 
 	for (__u64 start = monotonic_ns(); racing(start, checked);) {
 		long before = ring_written(&ring) / COMM_SIZE, after;

@@ -23,6 +23,7 @@ enum { TIME, ID, STREAM_ID };
 FIXTURE(throttle) {
 	struct perf_event_attr attr;
 	struct ring ring;
+	long rate;
 };
 
 FIXTURE_SETUP(throttle)
@@ -38,7 +39,8 @@ FIXTURE_SETUP(throttle)
 
 	ASSERT_EQ(0, clock_getres(CLOCK_MONOTONIC_COARSE, &tick));
 	hz = (1000000000 + tick.tv_nsec / 2) / tick.tv_nsec;
-	change_text(MAX_RATE, format("%ld", PER_TICK * hz));
+	self->rate = PER_TICK * hz;
+	change_text(MAX_RATE, format("%ld", self->rate));
 
 	move_to_cpu(0, usable_cpu(0));
 	self->attr = clock_attr(tick.tv_nsec / (8 * PER_TICK));
@@ -110,8 +112,11 @@ TEST_F(throttle, fast_event_stops_between_throttle_and_unthrottle)
 			ASSERT_GE(monotonic_ns(), time);
 		}
 	}
-	/* Older kernels stop at the first overflow above the limit, newer ones at the limit. */
-	EXPECT_LE(PER_TICK - 1, fewest);
+	/*
+	 * Older kernels stop at the first overflow above the limit, newer ones at the limit.
+	 * A slow NMI may have made the kernel lower the rate meanwhile.
+	 */
+	EXPECT_LE(PER_TICK * read_number(MAX_RATE) / self->rate - 1, fewest);
 }
 
 static void await_throttle(struct ring *ring)
