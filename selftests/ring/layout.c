@@ -85,6 +85,7 @@ TEST_F(ring, sample_fields_come_in_a_fixed_order)
 	attr.sample_regs_intr = 0x3;
 	attr.sample_stack_user = 16;
 	attr.sample_max_stack = 4;
+	attr.exclude_callchain_kernel = 1;
 	attr.use_clockid = 1;
 	attr.clockid = CLOCK_MONOTONIC;
 	ring = ring_open(attr, variant->mode, 1);
