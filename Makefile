@@ -18,6 +18,7 @@ make mutants    the rules against drivers with planted faults
 make soak       1,000 random hotplug steps on every kernel, with no false alarm
 make selftests  only build them, and install them into build/kselftest
 make check      the tests that need no root, guest or network
+make bench      time the rules and the ring reader; as root
 make lint       checkpatch, shellcheck, sparse, clang-tidy and docutils
 make clean      remove what was built, but keep the lab's cache
 
@@ -51,7 +52,7 @@ step = $(if $(quiet),,@printf '  %-8s %s\n' $1 $2)
 fresh := env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL -u MAKEOVERRIDES
 
 .DELETE_ON_ERROR:
-.PHONY: all module headers demo run_tests matrix mutants soak check lint clean help
+.PHONY: all module headers demo run_tests matrix mutants soak check bench lint clean help
 
 all: module command
 
@@ -80,7 +81,7 @@ run_tests matrix mutants soak:
 
 offline_tests := $(addprefix selftests/, cli/check.bats cli/map.bats \
 	frame/judge.bats frame/plan.bats \
-	lab/usage.bats)
+	lab/usage.bats ring/contract.bats)
 
 check: command
 	@{ command -v bats && command -v dot && command -v jq; } >/dev/null || { \
@@ -90,13 +91,18 @@ check: command
 	$(Q)mkdir -p $(O)/unit
 	$(Q)$(MAKE) -C selftests/unit check OUTPUT='$(abspath $(O))/unit'
 	$(Q)$(MAKE) -C selftests/lib check OUTPUT='$(abspath $(O))/unit'
+	$(Q)$(MAKE) -C selftests/reader check OUTPUT='$(abspath $(O))/unit'
 	$(Q)$(fresh) PATH='$(abspath $(O))/bin':"$$PATH" bats $(offline_tests)
+
+bench:
+	$(Q)$(MAKE) -C selftests/unit bench OUTPUT='$(abspath $(O))/bench'
+	$(Q)$(MAKE) -C tools/bench rings OUTPUT='$(abspath $(O))/bench'
 
 lint:
 	$(Q)$(fresh) O=$(O) tools/lint
 
 # By name, since O may hold other things too.
-products := bin drivers framework kbuild kselftest lint logs selftests tools unit
+products := bench bin drivers framework kbuild kselftest lint logs selftests tools unit
 
 clean:
 	$(Q)rm -rf $(ko) $(products:%=$(O)/%)

@@ -24,6 +24,16 @@ static inline bool may_disrupt(void)
 			SKIP(return, __VA_ARGS__);	\
 	} while (0)
 
+/* Ends the test as an expected failure. Use it only on a known bug's exact symptom. */
+#define KNOWN_FAULT(...)							\
+	do {									\
+		snprintf(_metadata->results->reason,				\
+			 sizeof(_metadata->results->reason), __VA_ARGS__);	\
+		if (_metadata->exit_code == KSFT_PASS)				\
+			_metadata->exit_code = KSFT_XFAIL;			\
+		return;								\
+	} while (0)
+
 #define NEED_ROOT()	NEED(!geteuid(), "needs root")
 #define NEED_DISRUPTIVE() \
 	NEED(may_disrupt(), "takes CPUs offline or changes settings; set DISRUPTIVE=1")

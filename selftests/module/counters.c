@@ -105,7 +105,7 @@ TEST_F(counters, with_no_counter_free_the_holders_are_named)
 	pid_t child;
 
 	for (int i = 0; i < counters - 1; i++)
-		ASSERT_TRUE(has_counter(open_pinned(pmu, cpu)));
+		EXPECT_TRUE(has_counter(open_pinned(pmu, cpu)));
 	line = lines_with(scope_file("uncore"), "ctx ");
 	EXPECT_EQ(counters - 1, number_field(line, "used"));
 	EXPECT_EQ(counters - 1, number_field(line, "events"));

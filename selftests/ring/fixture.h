@@ -48,16 +48,6 @@ static inline const char *unavailable(struct perf_event_attr attr)
 /* A TEST() has no fixture, and starts with this. */
 #define NEED_PERF()	NEED_EVENT(dummy_attr())
 
-/* Ends a test that has recognized a known bug of the running kernel. */
-#define KNOWN_BUG(...)								\
-	do {									\
-		snprintf(_metadata->results->reason,				\
-			 sizeof(_metadata->results->reason), __VA_ARGS__);	\
-		if (_metadata->exit_code == KSFT_PASS)				\
-			_metadata->exit_code = KSFT_XFAIL;			\
-		return;								\
-	} while (0)
-
 static inline struct ring comm_ring(struct mode mode, size_t pages)
 {
 	struct perf_event_attr attr = comm_attr();

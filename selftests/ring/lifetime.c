@@ -119,7 +119,7 @@ TEST_F(ring, mapping_cannot_be_split)
 
 	/* The references that a split leaks are an AUX area's, and this ring has none. */
 	if (!mprotect(self->ring.data, PAGE, PROT_NONE))
-		KNOWN_BUG("this kernel lets a perf mapping be split");
+		KNOWN_FAULT("this kernel lets a perf mapping be split");
 	EXPECT_EQ(EINVAL, errno);
 
 	ASSERT_NE(MAP_FAILED, elsewhere);

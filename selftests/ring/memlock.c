@@ -210,7 +210,7 @@ TEST_F(memlock, second_mapping_costs_nothing)
 	unmapped = charged(self);
 
 	if (mapped == 2 * COST && unmapped == COST)
-		KNOWN_BUG("this kernel charges a second mapping and never refunds it");
+		KNOWN_FAULT("this kernel charges a second mapping and never refunds it");
 	EXPECT_EQ(COST, mapped);
 	EXPECT_EQ(0, unmapped);
 }

@@ -166,7 +166,7 @@ TEST_F(ring, wakeup_is_also_pollrdnorm)
 	emit(0, CAPACITY);
 	ASSERT_EQ(1, poll(&entry, 1, 0));
 	if (entry.revents == POLLIN)
-		KNOWN_BUG("this kernel reports POLLIN without POLLRDNORM");
+		KNOWN_FAULT("this kernel reports POLLIN without POLLRDNORM");
 	EXPECT_EQ(POLLIN | POLLRDNORM, entry.revents);
 }
 

@@ -148,8 +148,9 @@ TEST_F(uncore, pinned_events_starve_the_others_until_one_is_closed)
 	EXPECT_TRUE(is_running(pinned[0]));
 
 	close(pinned[0]);
-	for (int tries = 0; !is_running(flexible); tries++)
-		ASSERT_LT(tries, 2000);
+	for (int tries = 0; tries < 2000 && !is_running(flexible); tries++)
+		;
+	EXPECT_TRUE(is_running(flexible));
 	EXPECT_TRUE(counts_right(self, flexible, EVENT));
 }
 

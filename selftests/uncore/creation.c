@@ -137,7 +137,7 @@ TEST_F(uncore, group_larger_than_the_counters_is_einval)
 		ASSERT_EQ(0, ioctl(leader, PERF_EVENT_IOC_ENABLE, 0));
 		pause_ms(10);
 		EXPECT_EQ(0, read_count(leader).running);
-		KNOWN_BUG("the driver does not validate groups: this one opens and never counts");
+		KNOWN_FAULT("the driver does not validate groups: this one opens and never counts");
 	}
 	EXPECT_EQ(-EINVAL, extra);
 }

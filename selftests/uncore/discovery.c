@@ -83,7 +83,7 @@ TEST_F(uncore, cpumask_has_one_online_cpu_of_each_domain)
 	}
 	if (self->pmu->unit == UNIT_NODE && machine()->node[last] > machine()->socket[last] &&
 	    CPU_COUNT(&mask) == machine()->socket[last] + 1)
-		KNOWN_BUG("the driver takes a socket for a node");
+		KNOWN_FAULT("the driver takes a socket for a node");
 	EXPECT_STREQ(format_cpus(self->pmu->unit == UNIT_UMC ? &self->domain : &online),
 		     format_cpus(&covered));
 }

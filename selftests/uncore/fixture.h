@@ -14,18 +14,6 @@
 
 #define ATTR(...) ((struct perf_event_attr){ __VA_ARGS__ })
 
-/* Ends the test as an expected failure. Call it only on a known bug's exact symptom. */
-#define KNOWN_BUG(why)								\
-	do {									\
-		if (__test_passed(_metadata)) {					\
-			snprintf(_metadata->results->reason,			\
-				 sizeof(_metadata->results->reason), "%s", why); \
-			_metadata->exit_code = KSFT_XFAIL;			\
-		}								\
-		undo_all();							\
-		_exit(_metadata->exit_code);					\
-	} while (0)
-
 FIXTURE(uncore) {
 	const struct pmu *pmu;
 	int counters;		/* by the hardware */
@@ -39,18 +27,17 @@ FIXTURE_VARIANT(uncore) {
 };
 
 static struct pmus all_pmus;
+static struct __fixture_variant_metadata variants[MAX_PMUS];
+static FIXTURE_VARIANT(uncore) variant_data[MAX_PMUS];
 
 /* FIXTURE_VARIANT_ADD() needs the names at compile time. */
 static void __attribute__((constructor)) add_variants(void)
 {
-	static struct __fixture_variant_metadata variants[MAX_PMUS];
-	static FIXTURE_VARIANT(uncore) data[MAX_PMUS];
-
 	find_pmus(&all_pmus);
 	for (int i = 0; i < all_pmus.count; i++) {
-		data[i].pmu = &all_pmus.pmu[i];
+		variant_data[i].pmu = &all_pmus.pmu[i];
 		variants[i].name = all_pmus.pmu[i].name;
-		variants[i].data = &data[i];
+		variants[i].data = &variant_data[i];
 		__register_fixture_variant(&_uncore_fixture_object, &variants[i]);
 	}
 }
@@ -93,7 +80,7 @@ FIXTURE_TEARDOWN(uncore)
 	do {										\
 		if ((self)->pmu->unit == UNIT_UMC &&					\
 		    (self)->counters * machine()->umcs >= 64 && !can_count((self)->pmu)) \
-			KNOWN_BUG("the driver reads 64 UMC counters as none");		\
+			KNOWN_FAULT("the driver reads 64 UMC counters as none");		\
 	} while (0)
 
 #endif

@@ -69,7 +69,7 @@ TEST_F(uncore, events_count_on_through_the_removal_of_their_owner)
 			EXPECT_TRUE(count_at(&events[i], 1, model_rate(self->pmu, i, cpu)));
 	}
 	if (frozen == EVENTS - 1)
-		KNOWN_BUG("perf_pmu_migrate_context() moves only the first event");
+		KNOWN_FAULT("perf_pmu_migrate_context() moves only the first event");
 	EXPECT_EQ(0, frozen);
 }
 
@@ -99,7 +99,7 @@ TEST_F(uncore, domain_keeps_one_owner_as_its_cpus_come_and_go)
 		return;
 	set_online(self->sibling, false);
 	if (owners_in(self) == 2)
-		KNOWN_BUG("a CPU that goes offline hands on a context that it does not own");
+		KNOWN_FAULT("a CPU that goes offline hands on a context that it does not own");
 	EXPECT_EQ(1, owners_in(self));
 }
 
