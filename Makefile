@@ -79,7 +79,7 @@ demo:
 run_tests matrix mutants soak:
 	$(Q)$(fresh) O=$(O) SUITE=$(SUITE) PMUSCOPE_KO='$(abspath $(ko))' selftests/run $@
 
-offline_tests := $(addprefix selftests/, cli/check.bats cli/map.bats \
+offline_tests := $(addprefix selftests/, cli/check.bats cli/map.bats cli/pmi.bats \
 	frame/judge.bats frame/plan.bats \
 	lab/usage.bats ring/contract.bats)
 

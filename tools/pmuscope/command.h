@@ -22,6 +22,7 @@ struct command {
 
 extern const struct command check_command;
 extern const struct command map_command;
+extern const struct command pmi_command;
 extern const struct command watch_command;
 
 #endif

@@ -80,18 +80,24 @@ static int make(struct instance *instance)
 /* tracefs_local_events() would also read kallsyms, which nothing here needs. */
 static int add_event(struct instance *instance, const char *name, const char *filter)
 {
+	const char *colon = strchr(name, ':');
 	struct tep_event *format = NULL;
+	char system[32] = SYSTEM, *text;
 	int size;
-	char *text = tracefs_event_file_read(instance->tracefs, SYSTEM, name, "format", &size);
 
-	if (text && !tep_parse_event(instance->tep, text, size, SYSTEM))
-		format = tep_find_event_by_name(instance->tep, SYSTEM, name);
+	if (colon) {
+		snprintf(system, sizeof(system), "%.*s", (int)(colon - name), name);
+		name = colon + 1;
+	}
+	text = tracefs_event_file_read(instance->tracefs, system, name, "format", &size);
+	if (text && !tep_parse_event(instance->tep, text, size, system))
+		format = tep_find_event_by_name(instance->tep, system, name);
 	free(text);
 	if (!format)
 		return output_problem("no-tracepoint", "cannot read the format of %s:%s; %s",
-				      SYSTEM, name, "use a module and a command of one version");
+				      system, name, "use a module and a command of one version");
 	if (filter &&
-	    tracefs_event_file_write(instance->tracefs, SYSTEM, name, "filter", filter) < 0)
+	    tracefs_event_file_write(instance->tracefs, system, name, "filter", filter) < 0)
 		return cannot("set the filter of", name);
 
 	instance->events = memory_resize(instance->events, instance->nr_events + 1,
@@ -133,8 +139,8 @@ int instance_create(struct instance *instance, const char * const *events, const
 int instance_switch(struct instance *instance, struct instance_event *event, bool on)
 {
 	if (event->enabled != on &&
-	    tracefs_event_file_write(instance->tracefs, SYSTEM, event->format->name, "enable",
-				     on ? "1" : "0") < 0)
+	    tracefs_event_file_write(instance->tracefs, event->format->system, event->format->name,
+				     "enable", on ? "1" : "0") < 0)
 		return cannot(on ? "enable" : "disable", event->format->name);
 	event->enabled = on;
 	return 0;
@@ -143,8 +149,8 @@ int instance_switch(struct instance *instance, struct instance_event *event, boo
 int instance_check(const struct instance *instance)
 {
 	const struct instance_event *event = instance->events;
-	char *state = tracefs_event_file_read(instance->tracefs, SYSTEM, event->format->name,
-					      "enable", NULL);
+	char *state = tracefs_event_file_read(instance->tracefs, event->format->system,
+					      event->format->name, "enable", NULL);
 	bool intact = state && (*state == '1') == event->enabled;
 
 	free(state);

@@ -36,6 +36,8 @@ struct session {
 	int signals;
 	struct pollset_handle lifeline;	/* the entry of @signals; the loop ends without it */
 	uint64_t enable_at;		/* or 0 */
+	uint64_t stop_at;		/* or 0 */
+	bool started;
 	long missed;			/* by the module, before the run */
 	bool broken;			/* nothing more can be recorded */
 	bool incomplete;
@@ -96,7 +98,7 @@ static void got_signal(void *data, short revents __attribute__((unused)))
 static int switch_events(struct session *s, const char *name, bool on)
 {
 	const char *bare = strncmp(name, "pmuscope:", 9) ? name : name + 9;
-	bool found = false;
+	bool found = !*name;
 
 	for (size_t i = 0; i < s->instance.nr_events; i++) {
 		struct instance_event *event = &s->instance.events[i];
@@ -109,12 +111,22 @@ static int switch_events(struct session *s, const char *name, bool on)
 			return -1;
 		}
 	}
-	return found ? 0 : output_problem("control", "there is no event '%s'; try 'evlist'", name);
+	if (!found)
+		return output_problem("control", "there is no event '%s'; try 'evlist'", name);
+
+	if (on && !s->started) {
+		s->started = true;
+		if (s->live->started)
+			s->live->started(s->live->data);
+		if (s->live->duration_ms)
+			s->stop_at = now() + s->live->duration_ms * NS_PER_MS;
+	}
+	return 0;
 }
 
 static void drain(struct session *s, uint64_t until)
 {
-	if (s->broken)
+	if (s->broken || !s->instance.nr_events)
 		return;
 	s->broken = buffers_drain(&s->buffers, until) || instance_check(&s->instance);
 	if (s->live->tick && until != UINT64_MAX)
@@ -229,21 +241,27 @@ static void step_aside(const struct cpus *traced)
 		move_to_housekeeping(&online, NULL);
 }
 
+static int count_missed(const struct session *s, long *missed)
+{
+	*missed = 0;
+	return s->live->without_module ? 0 : status_sum_losses(missed, s->options->debugfs);
+}
+
 static int set_up(struct session *s)
 {
 	const struct options *options = s->options;
 	const struct live *live = s->live;
 	sigset_t mask;
 
-	if (open_control(s) || status_sum_losses(&s->missed, options->debugfs) ||
-	    catch_signals(s, &mask))
+	if (open_control(s) || count_missed(s, &s->missed) || catch_signals(s, &mask))
 		return -1;
 	if (options->workload &&
 	    workload_prepare(&s->workload, options->workload, options->user, &mask))
 		return -1;
 	step_aside(live->cpus);
-	if (instance_create(&s->instance, live->events, live->filter, live->cpus) ||
-	    buffers_open(&s->buffers, &s->instance))
+	if (*live->events &&
+	    (instance_create(&s->instance, live->events, live->filter, live->cpus) ||
+	     buffers_open(&s->buffers, &s->instance)))
 		return -1;
 
 	if (options->delay_ms > 0)
@@ -263,11 +281,18 @@ static int loop(struct session *s)
 			s->enable_at = 0;
 			switch_events(s, "", true);
 		}
+		if (s->stop_at && time >= s->stop_at) {
+			s->stop_at = 0;
+			stop(s, SIGTERM);
+			continue;
+		}
 		if (time >= drain_at) {
 			drain(s, time - COMMIT_NS);
 			drain_at = time + DRAIN_NS;
 			if (s->enable_at && s->enable_at < drain_at)
 				drain_at = s->enable_at;
+			if (s->stop_at && s->stop_at < drain_at)
+				drain_at = s->stop_at;
 		}
 		time = now();
 		timeout_ms = time < drain_at ? (int)((drain_at - time) / NS_PER_MS) + 1 : 0;
@@ -283,12 +308,12 @@ static int conclude(struct session *s)
 	enum exit_status status;
 	long missed;
 
-	if (s->live->closing && !s->broken)
+	if (s->live->closing && (!s->broken || s->live->started))
 		s->live->closing(s->live->data);
 	drain(s, UINT64_MAX);
 	status = s->live->end(s->live->data);
 
-	if (s->broken || status_sum_losses(&missed, s->options->debugfs)) {
+	if (s->broken || count_missed(s, &missed)) {
 		s->incomplete = true;
 	} else if (missed > s->missed) {
 		s->incomplete = true;

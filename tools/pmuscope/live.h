@@ -2,6 +2,7 @@
 #ifndef PMUSCOPE_LIVE_H
 #define PMUSCOPE_LIVE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "command.h"
@@ -11,11 +12,15 @@ struct cpus;
 
 /* What a live subcommand follows, and what it does with it. */
 struct live {
-	const char * const *events;	/* of the system pmuscope; ends with NULL */
+	const char * const *events;	/* pmuscope's, or "system:event"; ends with NULL */
 	const char *filter;		/* for each of them, in ftrace's syntax; or NULL */
 	const struct cpus *cpus;	/* to trace, and to keep off; NULL for all */
+	long duration_ms;		/* from the first enabling; 0 for no limit */
+	bool without_module;
 	void *data;
 
+	/* Optional. The events have been enabled for the first time. */
+	void (*started)(void *data);
 	/* In order of time. @sample lasts only for the call. */
 	void (*sample)(void *data, const struct sample *sample);
 	/* Optional. All samples from before @time have been handed out. */

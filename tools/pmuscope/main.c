@@ -11,6 +11,7 @@ static const struct command * const commands[] = {
 	&map_command,
 	&check_command,
 	&watch_command,
+	&pmi_command,
 	NULL
 };
 

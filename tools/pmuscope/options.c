@@ -36,14 +36,20 @@ const char options_help[] =
 	"                     take commands, as perf does\n"
 	"  -D, --delay MS     start after MS milliseconds; with -1, on 'enable'\n"
 	"      --user USER    run CMD as USER; under sudo the default is its caller\n"
-	"      -- CMD...      run CMD, and end with it\n";
+	"      -- CMD...      run CMD, and end with it\n"
+	"\nfor pmi, also:\n"
+	"  -C, --cpus LIST    watch these CPUs, such as 2-5,8, and not all\n"
+	"  -d, --duration SECONDS\n"
+	"                     report after that long, and not on Ctrl-C\n";
 
 static const struct option long_options[] = {
 	{ "control",	required_argument,	NULL, OPTION_CONTROL },
 	{ "cpuid",	required_argument,	NULL, OPTION_CPUID },
+	{ "cpus",	required_argument,	NULL, 'C' },
 	{ "debugfs",	required_argument,	NULL, OPTION_DEBUGFS },
 	{ "delay",	required_argument,	NULL, 'D' },
 	{ "dot",	no_argument,		NULL, OPTION_DOT },
+	{ "duration",	required_argument,	NULL, 'd' },
 	{ "help",	no_argument,		NULL, 'h' },
 	{ "json",	no_argument,		NULL, OPTION_JSON },
 	{ "output",	required_argument,	NULL, 'o' },
@@ -99,6 +105,12 @@ static int add_option(struct options *options, int code, const char *argument)
 	case OPTION_DOT:
 		options->dot = true;
 		return 0;
+	case 'C':
+		options->cpus = optarg;
+		return 0;
+	case 'd':
+		options->duration = optarg;
+		return 0;
 	case 'D':
 		return set_delay(options, optarg);
 	case OPTION_JSON:
@@ -126,7 +138,7 @@ int options_parse(struct options *options, int argc, char **argv)
 
 	for (;;) {
 		const char *argument = argv[optind];
-		int code = getopt_long(argc, argv, "-:D:ho:", long_options, NULL);
+		int code = getopt_long(argc, argv, "-:C:d:D:ho:", long_options, NULL);
 
 		if (code == -1) {
 			/* getopt ends at "--", or at the NULL after the last argument. */
@@ -151,6 +163,8 @@ int options_check(const struct options *options, unsigned int groups)
 		{ "--control",	TAKES_LIVE,	options->control },
 		{ "--delay",	TAKES_LIVE,	options->delay_ms },
 		{ "--user",	TAKES_LIVE,	options->user },
+		{ "--cpus",	TAKES_SPAN,	options->cpus },
+		{ "--duration",	TAKES_SPAN,	options->duration },
 		{ "--",		TAKES_LIVE,	options->workload },
 	};
 

@@ -9,6 +9,7 @@ enum {
 	TAKES_DOT	= 1 << 0,
 	TAKES_COPIES	= 1 << 1,
 	TAKES_LIVE	= 1 << 2,
+	TAKES_SPAN	= 1 << 4,
 };
 
 /* A string is NULL if it was not given. */
@@ -20,6 +21,8 @@ struct options {
 	const char *cpuid;
 	const char *control;
 	const char *user;
+	const char *cpus;
+	const char *duration;
 	char **workload;	/* what follows "--" */
 	long delay_ms;		/* negative to wait for "enable" */
 	bool dot;

@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <signal.h>
+#include <stdio.h>
+#include <sys/wait.h>
+
+#include "report.h"
+
+#define OUTPUT	"/tmp/pmi.json"
+
+static void end_process(const char *pid, const char *unused)
+{
+	kill((pid_t)strtol(pid, NULL, 10), SIGKILL);
+}
+
+static pid_t fork_guarded(void)
+{
+	pid_t pid = fork();
+
+	if (pid < 0)
+		fail("fork: %m");
+	if (pid)
+		undo_add(end_process, format("%d", pid), "");
+	else
+		closefrom(STDERR_FILENO + 1);
+	return pid;
+}
+
+pid_t spin_on(int cpu)
+{
+	cpu_set_t only = parse_cpus(format("%d", cpu));
+	pid_t pid = fork_guarded();
+
+	while (!pid)
+		__builtin_ia32_pause();
+	if (sched_setaffinity(pid, sizeof(only), &only))
+		fail("cannot move a task to CPU %d: %m", cpu);
+	return pid;
+}
+
+pid_t spawn(const char *command)
+{
+	pid_t pid = fork_guarded();
+
+	if (!pid) {
+		signal(SIGINT, SIG_DFL);
+		execl("/bin/sh", "sh", "-c", format("exec %s", command), NULL);
+		_exit(127);
+	}
+	return pid;
+}
+
+int wait_for(pid_t pid)
+{
+	int status;
+
+	if (waitpid(pid, &status, 0) != pid)
+		fail("waitpid: %m");
+	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+void set_watchdog(bool on)
+{
+	/* A host that keeps the guest waiting for two seconds would look like a soft lockup. */
+	change_text(SYSCTLS "soft_watchdog", "0");
+	change_text(SYSCTLS "watchdog_cpumask", format_cpus(&machine()->cpus));
+	change_text(SYSCTLS "watchdog_thresh", "1");
+	change_text(SYSCTLS "nmi_watchdog", on ? "1" : "0");
+}
+
+int open_cycles(unsigned long long period)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_HARDWARE, .sample_period = period };
+	int fd = open_attr(&attr, -1, BUSY_CPU, -1);
+
+	if (fd < 0)
+		fail("cannot open a cycles event: %s", strerror(-fd));
+	return fd;
+}
+
+pid_t start_pmi(const char *args)
+{
+	pid_t pid;
+
+	unlink(ERRORS);
+	pid = spawn(format("pmuscope pmi --json %s >" OUTPUT " 2>" ERRORS, args));
+	while (!strstr(try_read(ERRORS) ?: "", "ready")) {
+		if (waitpid(pid, NULL, WNOHANG))
+			fail("pmuscope pmi has ended: %s", read_text(ERRORS));
+		usleep(10000);
+	}
+	return pid;
+}
+
+struct report finish_pmi(pid_t pid, int signal)
+{
+	struct report report = { .lines = json_object_new_array() };
+	char *text;
+
+	kill(pid, signal);
+	report.status = wait_for(pid);
+	report.errors = read_text(ERRORS);
+	text = read_text(OUTPUT);
+	for (char *line; (line = strtok_r(text, "\n", &text));) {
+		struct json_object *object = json_tokener_parse(line);
+
+		if (!object)
+			fail("this is no JSON: %s", line);
+		json_object_array_add(report.lines, object);
+	}
+	return report;
+}
+
+long number_in(struct json_object *line, const char *key)
+{
+	return json_object_get_int64(json_object_object_get(line, key));
+}
+
+const char *text_in(struct json_object *line, const char *key)
+{
+	return json_object_get_string(json_object_object_get(line, key)) ?: "";
+}
+
+struct json_object *find_line(const struct report *report, int cpu, const char *key,
+			      const char *words)
+{
+	for (size_t i = 0; i < json_object_array_length(report->lines); i++) {
+		struct json_object *line = json_object_array_get_idx(report->lines, i);
+
+		if (number_in(line, "cpu") == cpu && strstr(text_in(line, key), words))
+			return line;
+	}
+	return NULL;
+}
+
+long interrupts_on(int cpu, const char *rows)
+{
+	char *text = read_text("/proc/interrupts");
+	long sum = 0;
+
+	for (char *line; (line = strtok_r(text, "\n", &text));) {
+		char *name = strsep(&line, ":");
+
+		if (!line || !strstr(rows, name + strspn(name, " ")) || strlen(name) < 3)
+			continue;
+		for (int column = 0; column < cpu; column++)
+			strtol(line, &line, 10);
+		sum += strtol(line, NULL, 10);
+	}
+	return sum;
+}
+
+void wait_for_pmis(long count)
+{
+	for (long goal = interrupts_on(BUSY_CPU, "PMI") + count;
+	     interrupts_on(BUSY_CPU, "PMI") < goal;)
+		usleep(100000);
+}

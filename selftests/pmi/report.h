@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Running pmuscope pmi, and work for it to see. The guest boots with isolcpus=2,3. */
+#ifndef REPORT_H
+#define REPORT_H
+
+#include <json-c/json.h>
+
+#include "scope.h"
+
+#define BUSY_CPU	2
+#define IDLE_CPU	3
+#define ERRORS		"/tmp/pmi.errors"
+#define SYSCTLS		"/proc/sys/kernel/"
+
+#define NEED_ISOLATION()							\
+	do {									\
+		NEED_MODULE();							\
+		NEED_LAB();							\
+		NEED(!strcmp(read_text(CPU_DIR "/isolated"), "2-3"), "needs isolcpus=2,3"); \
+	} while (0)
+
+/* All of these processes are killed by undo_all(). */
+pid_t spin_on(int cpu);
+pid_t spawn(const char *command);
+int wait_for(pid_t pid);
+
+/* The watchdog fires each second of cycles, starting now; or never. */
+void set_watchdog(bool on);
+
+/* A cycles event on BUSY_CPU that samples into nothing. */
+int open_cycles(unsigned long long period);
+
+/* Returns once pmuscope is ready. */
+pid_t start_pmi(const char *args);
+
+struct report {
+	int status;
+	char *errors;
+	struct json_object *lines;
+};
+
+/* A @signal of 0 waits for the end of -d. */
+struct report finish_pmi(pid_t pid, int signal);
+
+/* The first line on @cpu whose @key has @words in it, or NULL. */
+struct json_object *find_line(const struct report *report, int cpu, const char *key,
+			      const char *words);
+
+/* 0 or "" where there is no line. */
+long number_in(struct json_object *line, const char *key);
+const char *text_in(struct json_object *line, const char *key);
+
+/* The sum for @cpu of the rows of /proc/interrupts whose names @rows lists: "NMI PMI". */
+long interrupts_on(int cpu, const char *rows);
+
+/* Until BUSY_CPU has taken @count more. */
+void wait_for_pmis(long count);
+
+#endif
