@@ -21,6 +21,7 @@ FIXTURE(owners) {
 FIXTURE_SETUP(owners)
 {
 	NEED_ISOLATION();
+	hold_sample_rate();
 	set_watchdog(false);
 	spin_on(BUSY_CPU);
 }

@@ -58,6 +58,12 @@ int wait_for(pid_t pid)
 	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
+void hold_sample_rate(void)
+{
+	change_text(SYSCTLS "perf_event_max_sample_rate", "100000");
+	change_text(SYSCTLS "perf_cpu_time_max_percent", "0");
+}
+
 void set_watchdog(bool on)
 {
 	/* A host that keeps the guest waiting for two seconds would look like a soft lockup. */

@@ -24,6 +24,9 @@ pid_t spin_on(int cpu);
 pid_t spawn(const char *command);
 int wait_for(pid_t pid);
 
+/* Keeps the kernel from lowering its sample rate, as the emulator's slow NMIs would have it. */
+void hold_sample_rate(void);
+
 /* The watchdog fires each second of cycles, starting now; or never. */
 void set_watchdog(bool on);
 

@@ -16,6 +16,7 @@ FIXTURE(strain) {
 FIXTURE_SETUP(strain)
 {
 	NEED_ISOLATION();
+	hold_sample_rate();
 	set_watchdog(false);
 	self->spinner = spin_on(BUSY_CPU);
 	load_pmuscope("");
@@ -101,12 +102,13 @@ TEST_F_TIMEOUT(strain, isolated_cpus_are_left_alone_while_it_watches, 60)
 	EXPECT_LE(with.idle_interrupts, without.idle_interrupts);
 }
 
-/* With the limits off, the kernel neither throttles nor lowers the rate. */
+/*
+ * With PERIOD=20000, shorter than the handler, NMIs come back to back. That is not the
+ * default, because on 5.10 such a counter never fires again once it has been throttled.
+ */
 static void start_storm(void)
 {
-	change_text(SYSCTLS "perf_event_max_sample_rate", "100000");
-	change_text(SYSCTLS "perf_cpu_time_max_percent", "0");
-	open_cycles(20000);
+	open_cycles(strtoul(getenv("PERIOD") ?: "300000", NULL, 10));
 }
 
 TEST_F_TIMEOUT(strain, in_a_storm_memory_stays_flat_and_losses_are_shown, 180)
@@ -159,8 +161,7 @@ TEST_F(strain, a_lowered_sample_rate_is_told)
 {
 	struct report report;
 
-	change_text(SYSCTLS "perf_event_max_sample_rate", "100000");
-	change_text(SYSCTLS "perf_cpu_time_max_percent", "1");
+	write_text(SYSCTLS "perf_cpu_time_max_percent", "1");
 	open_cycles(1000000);
 	while (read_number(SYSCTLS "perf_event_max_sample_rate") == 100000)
 		usleep(10000);

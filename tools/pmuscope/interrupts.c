@@ -109,8 +109,7 @@ char *sample_rate_note(void)
 	if (!count_complaints())
 		return memory_printf("kernel.perf_event_max_sample_rate is %ld, %s", rate,
 				     "below its default; the log does not say who lowered it.");
-	return memory_printf("%s has lowered kernel.perf_event_max_sample_rate to %ld. %s %s",
+	return memory_printf("%s has lowered kernel.perf_event_max_sample_rate to %ld. %s",
 			     "\"perf: interrupt took too long\"", rate,
-			     "One slow interrupt of any source can do that,",
-			     "and the limit does not slow the watchdog.");
+			     "One slow interrupt of any source can do that.");
 }
