@@ -124,6 +124,7 @@ FIXTURE_SETUP(alarms)
 {
 	struct view *view;
 	struct pmus pmus;
+	cpu_set_t online;
 
 	NEED_MODULE();
 	NEED_LAB();
@@ -145,25 +146,20 @@ FIXTURE_SETUP(alarms)
 		}
 	}
 	ASSERT_TRUE(agrees(_metadata, self));
-}
 
-FIXTURE_TEARDOWN(alarms)
-{
-	undo_all();
-}
-
-/* Booted with maxcpus=, some of these CPUs have never been up. */
-TEST_F_TIMEOUT(alarms, none_as_each_cpu_comes_online, 120)
-{
-	cpu_set_t online = online_cpus();
-
-	TH_LOG("online at first: %s", format_cpus(&online));
+	/* Booted with maxcpus=, some CPUs have never been up. */
+	online = online_cpus();
 	for_each_cpu_in(cpu, &machine()->cpus) {
 		if (CPU_ISSET(cpu, &online))
 			continue;
 		set_online(cpu, true);
 		ASSERT_TRUE(agrees(_metadata, self));
 	}
+}
+
+FIXTURE_TEARDOWN(alarms)
+{
+	undo_all();
 }
 
 TEST_F_TIMEOUT(alarms, none_in_random_hotplug_steps, 3000)
