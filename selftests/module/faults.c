@@ -42,6 +42,7 @@ TEST_F(faults, two_owners_for_one_context)
 	int first = next_cpu(&node, -1), log = open_log();
 	bool has;
 
+	NEED(first, "needs a node whose first CPU can go offline");
 	load_pmuscope("");
 	set_online(first, false);
 	set_online(first, true);
