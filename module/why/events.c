@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/fdtable.h>
 #include <linux/sched/signal.h>
+#include <linux/trace_events.h>
 
 #include "kernel/contexts.h"
 #include "kernel/peek.h"
@@ -24,24 +25,42 @@ static const char *state_name(enum perf_event_state state)
 	}
 }
 
-/* Under RCU, which keeps the owner's task_struct. Pids are as the reader sees them. */
+void pms_event_name(char name[PMS_EVENT_NAME_LEN], const struct perf_event *event)
+{
+	struct trace_event_call *call = event->tp_event;
+
+	name[0] = '\0';
+	if (call && !(call->flags & TRACE_EVENT_FL_UPROBE))
+		pms_peek_word(name, PMS_EVENT_NAME_LEN, (unsigned long)trace_event_name(call));
+}
+
+/* pid is as the reader sees it, and 0 for a process outside the reader's namespace. */
+static void show_process(struct seq_file *m, const struct pms_holder *holder,
+			 struct task_struct *task)
+{
+	seq_printf(m, " comm=%s pid=%d global_pid=%d", holder->comm, task ? task_tgid_vnr(task) : 0,
+		   holder->pid);
+	if (task)
+		seq_printf(m, " uid=%u", from_kuid_munged(&init_user_ns, task_uid(task)));
+}
+
+/* Under RCU, which keeps the owner's task_struct. */
 static void show_opener(struct seq_file *m, const struct perf_event *event)
 {
 	struct task_struct *owner = READ_ONCE(event->owner);
 	struct pms_holder holder;
 
 	pms_holder_of_event(&holder, (unsigned long)event);
-	seq_printf(m, " comm=%s pid=%d", holder.comm, owner && holder.pid ? task_tgid_vnr(owner) : 0);
-	if (strcmp(holder.comm, "[kernel]") || !event->overflow_handler)
-		return;
-	seq_printf(m, " handler=%ps", event->overflow_handler);
+	show_process(m, &holder, holder.pid ? owner : NULL);
+	if (!strcmp(holder.comm, "[kernel]") && event->overflow_handler)
+		seq_printf(m, " handler=%ps", event->overflow_handler);
 }
 
 static void show_event(const struct perf_event *event, void *data)
 {
 	const struct pms_stall *stall = pms_stall_of(event);
 	struct seq_file *m = data;
-	char pmu[PMS_PMU_NAME_LEN];
+	char pmu[PMS_PMU_NAME_LEN], name[PMS_EVENT_NAME_LEN];
 
 	/* The copies that tasks inherit go with their parent. */
 	if (event->parent)
@@ -56,6 +75,9 @@ static void show_event(const struct perf_event *event, void *data)
 		   event->attr.freq ? "freq" : "period", event->attr.sample_period,
 		   event->attr.pinned, event->attr.exclusive, event->attr.inherit,
 		   !!READ_ONCE(event->prog), pms_gather_ring_kb(event));
+	pms_event_name(name, event);
+	if (name[0])
+		seq_printf(m, " name=%s", name);
 	if (stall)
 		seq_printf(m, " stall=%s certainty=%s", stall->id,
 			   pms_certainty_name(stall->certainty));
@@ -71,6 +93,18 @@ struct descriptors {
 	struct task_struct *task;
 };
 
+/* This takes the contexts' locks, which is why it is no part of the event's own line. */
+static void show_rivals(struct seq_file *m, const struct perf_event *event)
+{
+	const struct pms_stall *stall = pms_stall_of(event);
+	char rivals[PMS_HOLDERS_LEN];
+
+	if (!stall || !stall->has_rivals)
+		return;
+	pms_context_list_rivals(event, rivals);
+	seq_printf(m, " rivals=%s", rivals);
+}
+
 /* The table's lock keeps the file, and so the event. */
 static int show_descriptor(const void *data, struct file *file, unsigned int fd)
 {
@@ -84,8 +118,10 @@ static int show_descriptor(const void *data, struct file *file, unsigned int fd)
 	if (!(READ_ONCE(event->attach_state) & PERF_ATTACH_CONTEXT))
 		show_event(event, of->m);
 	pms_holder_of_task(&holder, (unsigned long)of->task);
-	seq_printf(of->m, "holder id=%llu comm=%s pid=%d uid=%u fd=%u\n", event->id, holder.comm,
-		   task_tgid_vnr(of->task), from_kuid_munged(&init_user_ns, task_uid(of->task)), fd);
+	seq_printf(of->m, "holder id=%llu fd=%u", event->id, fd);
+	show_process(of->m, &holder, of->task);
+	show_rivals(of->m, event);
+	seq_putc(of->m, '\n');
 	return 0;
 }
 
@@ -110,6 +146,7 @@ int pms_events_show(struct seq_file *m, void *unused)
 	static const struct pms_context_visitor visitor = { .event = show_event };
 	struct task_struct *process;
 
+	seq_printf(m, "reader global_pid=%d\n", task_tgid_nr(current));
 	if (!pms_context_visit_all(&visitor, m))
 		seq_puts(m, "unreachable detail=perf's contexts cannot be found\n");
 	rcu_read_lock();

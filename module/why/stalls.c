@@ -10,9 +10,9 @@
 
 struct symptoms {
 	bool hardware, on_task, on_cpu, in_cgroup, pinned, exclusive;
-	bool error, off, waiting, exited, detached, throttled, leader_off, awaits_exec;
-	bool ever_enabled, ever_ran, counted;
-	bool task_lives, filtered, fires_in_excluded_kernel;
+	bool error, off, waiting, exited, detached, throttled, leader_off, leader_error;
+	bool opened_disabled, awaits_exec, ever_enabled, ever_ran, counted;
+	bool task_lives, task_made_exec, samples, filtered, fires_in_excluded_kernel;
 };
 
 #define STALL(id, certainty, rivals, condition, detail, fix) \
@@ -51,6 +51,16 @@ static bool fires_in_kernel(const struct perf_event *event)
 				    (TRACE_EVENT_FL_TRACEPOINT | TRACE_EVENT_FL_KPROBE)));
 }
 
+/* perf brings an event's times up to date only when it is read or changes its state. */
+static bool time_has_passed(const struct perf_event *event)
+{
+	u64 now;
+
+	return !pms_event_in_cgroup(event) &&
+	       pms_peek(&now, (unsigned long)&READ_ONCE(event->ctx)->time, sizeof(now)) &&
+	       now > READ_ONCE(event->tstamp);
+}
+
 const struct pms_stall *pms_stall_of(const struct perf_event *event)
 {
 	enum perf_event_state state = READ_ONCE(event->state);
@@ -69,11 +79,14 @@ const struct pms_stall *pms_stall_of(const struct perf_event *event)
 		.exited = state <= PERF_EVENT_STATE_EXIT,
 		.detached = !(READ_ONCE(event->attach_state) & PERF_ATTACH_CONTEXT),
 		.throttled = event->attr.sample_period && event->hw.interrupts == THROTTLED,
+		.opened_disabled = event->attr.disabled,
 		.awaits_exec = event->attr.enable_on_exec,
 		.ever_enabled = event->total_time_enabled ||
 				atomic64_read(&event->child_total_time_enabled),
 		.counted = local64_read(&event->count) || atomic64_read(&event->child_count),
 		.task_lives = task && !(READ_ONCE(task->flags) & PF_EXITING),
+		.task_made_exec = task && !(READ_ONCE(task->flags) & PF_FORKNOEXEC),
+		.samples = event->attr.sample_period,
 		.filtered = READ_ONCE(event->filter),
 		.fires_in_excluded_kernel = event->attr.exclude_kernel && fires_in_kernel(event),
 	};
@@ -85,6 +98,8 @@ const struct pms_stall *pms_stall_of(const struct perf_event *event)
 
 	pms_peek(&leader_state, leader + offsetof(struct perf_event, state), sizeof(leader_state));
 	s.leader_off = leader != (unsigned long)event && leader_state == PERF_EVENT_STATE_OFF;
+	s.leader_error = leader_state == PERF_EVENT_STATE_ERROR;
+	s.ever_enabled |= s.waiting && !s.leader_off && time_has_passed(event);
 	s.ever_ran = s.counted || state == PERF_EVENT_STATE_ACTIVE || event->total_time_running ||
 		     atomic64_read(&event->child_total_time_running);
 	return diagnose(&s);

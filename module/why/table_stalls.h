@@ -9,7 +9,7 @@ STALL("pinned-no-counter", OBSERVED, true,
       "the event is pinned and found no counter, so it is in error and reads as end of file",
       "pin fewer events, or free a counter and enable it again")
 STALL("group-broken", INFERRED, false,
-      s->error,
+      s->error || s->leader_error,
       "the event is in error: its pinned group found no counters, or lost an event it needs",
       "pin fewer events, and close a group's leader last")
 STALL("cpu-went-offline", OBSERVED, false,
@@ -25,11 +25,16 @@ STALL("throttled", OBSERVED, false,
       "it overflowed more often than kernel.perf_event_max_sample_rate allows, and is paused",
       "use a longer period")
 STALL("no-exec", OBSERVED, false,
-      !s->ever_ran && !s->ever_enabled && s->awaits_exec && (s->off || s->exited),
+      !s->ever_ran && !s->ever_enabled && s->awaits_exec &&
+      (s->off || (s->exited && !s->task_made_exec)),
       "it waits for an exec to enable it, and its task has made none",
       "clear enable_on_exec and disabled, or use PERF_EVENT_IOC_ENABLE")
+STALL("ended-before-exec", INFERRED, false,
+      !s->ever_ran && !s->ever_enabled && s->awaits_exec && s->exited,
+      "no exec enabled it: its task ran a setuid or unreadable program, or exited without one",
+      "for such a program count on the whole CPU; otherwise clear enable_on_exec and disabled")
 STALL("never-enabled", OBSERVED, false,
-      !s->ever_ran && !s->ever_enabled && s->off,
+      !s->ever_ran && !s->ever_enabled && (s->off || (s->exited && s->opened_disabled)),
       "it was opened disabled, and never enabled",
       "clear attr.disabled, or use PERF_EVENT_IOC_ENABLE")
 STALL("leader-never-enabled", OBSERVED, false,
@@ -40,8 +45,9 @@ STALL("cgroup-never-ran", INFERRED, false,
       !s->ever_ran && !s->ever_enabled && s->in_cgroup,
       "no task of its cgroup has run on its CPU",
       "open one event for each CPU, and check that the workload is in the cgroup")
+/* A profiler opens one event for each CPU, and expects most of them to stay idle. */
 STALL("task-never-on-cpu", INFERRED, false,
-      !s->ever_ran && s->on_task && s->on_cpu && !s->hardware && s->ever_enabled,
+      !s->ever_ran && s->on_task && s->on_cpu && !s->hardware && !s->samples && s->ever_enabled,
       "its task has not run on the one CPU to which it is tied, which may be offline",
       "open it with cpu -1, or once for each CPU")
 STALL("exclusive-starved", INFERRED, true,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/cred.h>
 #include <linux/pid_namespace.h>
 
 #include "kernel/contexts.h"
@@ -19,10 +20,16 @@ static void name_caller(struct pms_answer *answer)
 
 	pms_holder_of_task(&answer->task, (unsigned long)current);
 	answer->pids[0] = '\0';
-	for (level = 1; pid && level <= pid->level; level++)
+	answer->uid = from_kuid_munged(&init_user_ns, current_uid());
+	for (level = 1; pid && level <= pid->level; level++) {
+		if (length + sizeof(",4294967295:4194304,...") > sizeof(answer->pids)) {
+			strscpy(answer->pids + length, ",...", sizeof(answer->pids) - length);
+			break;
+		}
 		length += scnprintf(answer->pids + length, sizeof(answer->pids) - length, "%s%u:%d",
 				    length ? "," : "", pid->numbers[level].ns->ns.inum,
 				    pid->numbers[level].nr);
+	}
 }
 
 static const char *call_of(enum pms_stage stage)
@@ -46,6 +53,7 @@ void pms_tell_refusal(const struct pms_request *request)
 	answer->type = request->attr.type;
 	answer->config = request->attr.config;
 	answer->event = 0;
+	answer->name[0] = '\0';
 	answer->holders[0] = '\0';
 	answer->target = request->pid;
 	answer->cpu = request->cpu;
@@ -74,6 +82,7 @@ void pms_tell_stall(const struct perf_event *event)
 	answer->type = event->attr.type;
 	answer->config = event->attr.config;
 	answer->event = event->id;
+	pms_event_name(answer->name, event);
 	answer->target = event->hw.target ? task_pid_nr(event->hw.target) : -1;
 	answer->cpu = event->cpu;
 	strscpy(answer->detail, stall->detail, sizeof(answer->detail));
@@ -81,6 +90,9 @@ void pms_tell_stall(const struct perf_event *event)
 	answer->holders[0] = '\0';
 	if (stall->has_rivals)
 		pms_context_list_rivals(event, answer->holders);
+	if (stall->has_rivals && !answer->holders[0])
+		snprintf(answer->detail, sizeof(answer->detail), "%s; %s", stall->detail,
+			 "the holders have let go since, and may have been this program's own events");
 
 	trace_perf_stalled(answer);
 	pms_debug("perf_stalled: reason=%s certainty=%s comm=%s pid=%d pmu=%s config=0x%llx holders=%s: %s; %s\n",

@@ -6,17 +6,20 @@
 #include <linux/perf_event.h>
 
 #include "kernel/holder.h"
+#include "why/events.h"
 #include "why/reasons.h"
 
-#define PMS_PIDS_LEN	96
+#define PMS_PIDS_LEN	160
 
 struct pms_answer {
 	const char *call, *reason, *certainty;
 	int err;
 	struct pms_holder task;
+	uid_t uid;
 	char pids[PMS_PIDS_LEN];	/* "namespace:pid" in each pid namespace but the first */
 
 	const char *pmu;
+	char name[PMS_EVENT_NAME_LEN];
 	u32 type;
 	u64 config, event;
 	int target, cpu;

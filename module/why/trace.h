@@ -22,6 +22,7 @@ DECLARE_EVENT_CLASS(perf_answer,
 		__field(u64, config)
 		__field(u32, type)
 		__field(pid_t, pid)
+		__field(uid_t, uid)
 		__field(int, target)
 		__field(int, cpu)
 		__field(int, errno)
@@ -31,6 +32,7 @@ DECLARE_EVENT_CLASS(perf_answer,
 		__string(comm, answer->task.comm)
 		__string(pids, answer->pids)
 		__string(pmu, answer->pmu)
+		__string(name, answer->name)
 		__string(detail, answer->detail)
 		__string(fix, answer->fix)
 		__string(holders, answer->holders)
@@ -42,6 +44,7 @@ DECLARE_EVENT_CLASS(perf_answer,
 		__entry->config = answer->config;
 		__entry->type = answer->type;
 		__entry->pid = answer->task.pid;
+		__entry->uid = answer->uid;
 		__entry->target = answer->target;
 		__entry->cpu = answer->cpu;
 		pms_assign_str(reason, answer->reason);
@@ -49,6 +52,7 @@ DECLARE_EVENT_CLASS(perf_answer,
 		pms_assign_str(comm, answer->task.comm);
 		pms_assign_str(pids, answer->pids);
 		pms_assign_str(pmu, answer->pmu);
+		pms_assign_str(name, answer->name);
 		pms_assign_str(detail, answer->detail);
 		pms_assign_str(fix, answer->fix);
 		pms_assign_str(call, answer->call);
