@@ -21,7 +21,9 @@ struct command {
 };
 
 extern const struct command check_command;
+extern const struct command events_command;
 extern const struct command map_command;
 extern const struct command watch_command;
+extern const struct command why_command;
 
 #endif

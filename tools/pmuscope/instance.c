@@ -80,16 +80,23 @@ static int make(struct instance *instance)
 /* tracefs_local_events() would also read kallsyms, which nothing here needs. */
 static int add_event(struct instance *instance, const char *name, const char *filter)
 {
+	const char *colon = strchr(name, ':');
 	struct tep_event *format = NULL;
+	char *text, system[64] = SYSTEM;
 	int size;
-	char *text = tracefs_event_file_read(instance->tracefs, SYSTEM, name, "format", &size);
 
-	if (text && !tep_parse_event(instance->tep, text, size, SYSTEM))
-		format = tep_find_event_by_name(instance->tep, SYSTEM, name);
+	if (colon) {
+		snprintf(system, sizeof(system), "%.*s", (int)(colon - name), name);
+		name = colon + 1;
+		filter = NULL;
+	}
+	text = tracefs_event_file_read(instance->tracefs, system, name, "format", &size);
+	if (text && !tep_parse_event(instance->tep, text, size, system))
+		format = tep_find_event_by_name(instance->tep, system, name);
 	free(text);
 	if (!format)
 		return output_problem("no-tracepoint", "cannot read the format of %s:%s; %s",
-				      SYSTEM, name, "use a module and a command of one version");
+				      system, name, "use a module and a command of one version");
 	if (filter &&
 	    tracefs_event_file_write(instance->tracefs, SYSTEM, name, "filter", filter) < 0)
 		return cannot("set the filter of", name);
@@ -130,11 +137,27 @@ int instance_create(struct instance *instance, const char * const *events, const
 	return 0;
 }
 
+int instance_follow(struct instance *instance, long pid)
+{
+	char text[32];
+
+	snprintf(text, sizeof(text), "%ld", pid);
+	if (tracefs_instance_file_write(instance->tracefs, "options/event-fork", "1") < 0 ||
+	    tracefs_instance_file_write(instance->tracefs, "set_event_pid", text) < 0)
+		return cannot("follow the children of process", text);
+	return 0;
+}
+
+bool instance_is_foreign(const struct instance_event *event)
+{
+	return strcmp(event->format->system, SYSTEM) != 0;
+}
+
 int instance_switch(struct instance *instance, struct instance_event *event, bool on)
 {
 	if (event->enabled != on &&
-	    tracefs_event_file_write(instance->tracefs, SYSTEM, event->format->name, "enable",
-				     on ? "1" : "0") < 0)
+	    tracefs_event_file_write(instance->tracefs, event->format->system, event->format->name,
+				     "enable", on ? "1" : "0") < 0)
 		return cannot(on ? "enable" : "disable", event->format->name);
 	event->enabled = on;
 	return 0;

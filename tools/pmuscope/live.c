@@ -61,8 +61,11 @@ static void got_loss(void *data, int cpu, long count)
 	struct session *s = data;
 
 	s->incomplete = true;
-	output_problem("lost", "CPU %d lost %ld records; %s", cpu, count,
-		       "if the output is too slow, write to a file with -o");
+	if (s->live->lost)
+		s->live->lost(s->live->data, count, now());
+	else
+		output_problem("lost", "CPU %d lost %ld records; %s", cpu, count,
+			       "if the output is too slow, write to a file with -o");
 }
 
 /* With a command, the run lasts as long as that does. */
@@ -98,16 +101,19 @@ static int switch_events(struct session *s, const char *name, bool on)
 	const char *bare = strncmp(name, "pmuscope:", 9) ? name : name + 9;
 	bool found = false;
 
-	for (size_t i = 0; i < s->instance.nr_events; i++) {
-		struct instance_event *event = &s->instance.events[i];
+	/* Off in reverse, so that no event is ever on without those before it. */
+	for (size_t i = 0, count = s->instance.nr_events; i < count; i++) {
+		struct instance_event *event = &s->instance.events[on ? i : count - 1 - i];
 
-		if (*name && strcmp(bare, event->format->name) != 0)
+		if (*name && (instance_is_foreign(event) || strcmp(bare, event->format->name) != 0))
 			continue;
 		found = true;
 		if (instance_switch(&s->instance, event, on)) {
 			s->incomplete = true;
 			return -1;
 		}
+		if (s->live->switched)
+			s->live->switched(s->live->data, event->format->name, on);
 	}
 	return found ? 0 : output_problem("control", "there is no event '%s'; try 'evlist'", name);
 }
@@ -121,7 +127,7 @@ static void drain(struct session *s, uint64_t until)
 		s->live->tick(s->live->data, until);
 	output_flush();
 	s->broken |= output_failed();
-	if (s->broken)
+	if (s->broken || (s->live->is_over && s->live->is_over(s->live->data)))
 		stop(s, 0);
 }
 
@@ -132,6 +138,9 @@ static void catch_up(struct session *s)
 
 	usleep(COMMIT_NS / 1000);
 	drain(s, asked);
+	if (s->live->flush && !s->broken)
+		s->live->flush(s->live->data);
+	output_flush();
 }
 
 static void obey(void *data, enum control_command command, const char *argument)
@@ -151,7 +160,8 @@ static void obey(void *data, enum control_command command, const char *argument)
 		break;
 	case CONTROL_EVLIST:
 		for (size_t i = 0; i < s->instance.nr_events; i++)
-			fprintf(stderr, "pmuscope:%s\n", s->instance.events[i].format->name);
+			if (!instance_is_foreign(&s->instance.events[i]))
+				fprintf(stderr, "pmuscope:%s\n", s->instance.events[i].format->name);
 		break;
 	case CONTROL_STOP:
 		stop(s, SIGTERM);
@@ -238,12 +248,14 @@ static int set_up(struct session *s)
 	if (open_control(s) || status_sum_losses(&s->missed, options->debugfs) ||
 	    catch_signals(s, &mask))
 		return -1;
+	if (instance_create(&s->instance, live->events, live->filter, live->cpus) ||
+	    (live->follow && instance_follow(&s->instance, live->follow)))
+		return -1;
 	if (options->workload &&
 	    workload_prepare(&s->workload, options->workload, options->user, &mask))
 		return -1;
 	step_aside(live->cpus);
-	if (instance_create(&s->instance, live->events, live->filter, live->cpus) ||
-	    buffers_open(&s->buffers, &s->instance))
+	if (buffers_open(&s->buffers, &s->instance))
 		return -1;
 
 	if (options->delay_ms > 0)
@@ -286,6 +298,8 @@ static int conclude(struct session *s)
 	if (s->live->closing && !s->broken)
 		s->live->closing(s->live->data);
 	drain(s, UINT64_MAX);
+	if (s->live->exited && s->options->workload)
+		s->live->exited(s->live->data, s->workload.status);
 	status = s->live->end(s->live->data);
 
 	if (s->broken || status_sum_losses(&missed, s->options->debugfs)) {
@@ -314,17 +328,19 @@ int live_run(const struct live *live, const struct options *options)
 	int status = EXIT_UNCHECKED;
 
 	if (!set_up(&s)) {
-		fprintf(stderr, "pmuscope: ready%s%s\n",
-			options->delay_ms ? ", with events disabled" : "",
-			options->workload ? "" : "; Ctrl-C stops");
+		if (!live->quiet)
+			fprintf(stderr, "pmuscope: ready%s%s\n",
+				options->delay_ms ? ", with events disabled" : "",
+				options->workload ? "" : "; Ctrl-C stops");
 		workload_start(&s.workload);
 		if (!loop(&s))
 			status = conclude(&s);
 	}
 
 	buffers_close(&s.buffers);
-	instance_remove(&s.instance);
+	/* Until its exec, the child shares the file that pins the instance. */
 	workload_release(&s.workload);
+	instance_remove(&s.instance);
 	control_close(&s.control);
 	pollset_release(&s.set);
 	if (s.signals >= 0)

@@ -2,6 +2,7 @@
 #ifndef PMUSCOPE_LIVE_H
 #define PMUSCOPE_LIVE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "command.h"
@@ -11,9 +12,11 @@ struct cpus;
 
 /* What a live subcommand follows, and what it does with it. */
 struct live {
-	const char * const *events;	/* of the system pmuscope; ends with NULL */
+	const char * const *events;	/* as instance_create() takes them */
 	const char *filter;		/* for each of them, in ftrace's syntax; or NULL */
 	const struct cpus *cpus;	/* to trace, and to keep off; NULL for all */
+	long follow;			/* our global pid, to trace only CMD's family; or 0 */
+	bool quiet;			/* does not say that it is ready */
 	void *data;
 
 	/* In order of time. @sample lasts only for the call. */
@@ -22,6 +25,16 @@ struct live {
 	void (*tick)(void *data, uint64_t time);
 	/* Optional. The run is over, but what this makes the module say is still recorded. */
 	void (*closing)(void *data);
+	/* Optional. Takes over the telling of records that were lost before @time. */
+	void (*lost)(void *data, long count, uint64_t time);
+	/* Optional. An event has been enabled or disabled. */
+	void (*switched)(void *data, const char *event, bool on);
+	/* Optional. A control client waits for all that has been held back. */
+	void (*flush)(void *data);
+	/* Optional. True ends the run. */
+	bool (*is_over)(void *data);
+	/* Optional. After the last sample: the user's command has ended with @status. */
+	void (*exited)(void *data, int status);
 	/* After the last sample. */
 	enum exit_status (*end)(void *data);
 };

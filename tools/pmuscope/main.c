@@ -11,6 +11,8 @@ static const struct command * const commands[] = {
 	&map_command,
 	&check_command,
 	&watch_command,
+	&why_command,
+	&events_command,
 	NULL
 };
 

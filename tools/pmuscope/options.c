@@ -31,7 +31,10 @@ const char options_help[] =
 	"\nfor check, without the module:\n"
 	"      --sysfs DIR    read DIR, a copy of another machine's /sys\n"
 	"      --cpuid FILE   read FILE, that machine's output of 'cpuid -r'\n"
-	"\nfor watch:\n"
+	"\nfor why:\n"
+	"  -a, --all          follow every process; the default without CMD\n"
+	"  -p, --pid PID      follow one process, and end with it\n"
+	"\nfor watch and why:\n"
 	"      --control fd:CTL[,ACK] | fifo:CTL[,ACK]\n"
 	"                     take commands, as perf does\n"
 	"  -D, --delay MS     start after MS milliseconds; with -1, on 'enable'\n"
@@ -39,6 +42,7 @@ const char options_help[] =
 	"      -- CMD...      run CMD, and end with it\n";
 
 static const struct option long_options[] = {
+	{ "all",	no_argument,		NULL, 'a' },
 	{ "control",	required_argument,	NULL, OPTION_CONTROL },
 	{ "cpuid",	required_argument,	NULL, OPTION_CPUID },
 	{ "debugfs",	required_argument,	NULL, OPTION_DEBUGFS },
@@ -47,6 +51,7 @@ static const struct option long_options[] = {
 	{ "help",	no_argument,		NULL, 'h' },
 	{ "json",	no_argument,		NULL, OPTION_JSON },
 	{ "output",	required_argument,	NULL, 'o' },
+	{ "pid",	required_argument,	NULL, 'p' },
 	{ "sysfs",	required_argument,	NULL, OPTION_SYSFS },
 	{ "user",	required_argument,	NULL, OPTION_USER },
 	{ "version",	no_argument,		NULL, OPTION_VERSION },
@@ -73,6 +78,16 @@ static int set_delay(struct options *options, const char *text)
 	options->delay_ms = strtol(text, &end, 10);
 	if (end == text || *end || options->delay_ms < -1 || options->delay_ms > INT_MAX)
 		return refuse("--delay takes milliseconds or -1, not", text);
+	return 0;
+}
+
+static int set_pid(struct options *options, const char *text)
+{
+	char *end;
+
+	options->pid = strtol(text, &end, 10);
+	if (*end || options->pid <= 0 || options->pid > INT_MAX)
+		return refuse("--pid takes the number of one process, not", text);
 	return 0;
 }
 
@@ -107,6 +122,11 @@ static int add_option(struct options *options, int code, const char *argument)
 	case OPTION_VERSION:
 		options->version = true;
 		return 0;
+	case 'a':
+		options->all = true;
+		return 0;
+	case 'p':
+		return set_pid(options, optarg);
 	case 'h':
 		options->help = true;
 		return 0;
@@ -126,7 +146,7 @@ int options_parse(struct options *options, int argc, char **argv)
 
 	for (;;) {
 		const char *argument = argv[optind];
-		int code = getopt_long(argc, argv, "-:D:ho:", long_options, NULL);
+		int code = getopt_long(argc, argv, "-:aD:ho:p:", long_options, NULL);
 
 		if (code == -1) {
 			/* getopt ends at "--", or at the NULL after the last argument. */
@@ -148,6 +168,8 @@ int options_check(const struct options *options, unsigned int groups)
 		{ "--dot",	TAKES_DOT,	options->dot },
 		{ "--sysfs",	TAKES_COPIES,	options->sysfs },
 		{ "--cpuid",	TAKES_COPIES,	options->cpuid },
+		{ "--all",	TAKES_TARGET,	options->all },
+		{ "--pid",	TAKES_TARGET,	options->pid },
 		{ "--control",	TAKES_LIVE,	options->control },
 		{ "--delay",	TAKES_LIVE,	options->delay_ms },
 		{ "--user",	TAKES_LIVE,	options->user },
@@ -164,6 +186,8 @@ int options_check(const struct options *options, unsigned int groups)
 		return refuse("--cpuid needs", "--sysfs");
 	if (options->workload && !*options->workload)
 		return refuse("a command to run must follow", "--");
+	if (options->all + !!options->pid + !!options->workload > 1)
+		return refuse("give only one of", "-a, -p PID, -- CMD");
 	if (options->user && !options->workload)
 		return refuse("--user needs", "-- CMD");
 	if (options->delay_ms < 0 && !options->control)

@@ -9,6 +9,7 @@ enum {
 	TAKES_DOT	= 1 << 0,
 	TAKES_COPIES	= 1 << 1,
 	TAKES_LIVE	= 1 << 2,
+	TAKES_TARGET	= 1 << 3,
 };
 
 /* A string is NULL if it was not given. */
@@ -22,6 +23,8 @@ struct options {
 	const char *user;
 	char **workload;	/* what follows "--" */
 	long delay_ms;		/* negative to wait for "enable" */
+	long pid;		/* or 0 */
+	bool all;
 	bool dot;
 	bool json;
 	bool help;

@@ -41,9 +41,18 @@ int output_open(const char *path, bool json)
 	return output.file ? 0 : cannot_write(errno);
 }
 
+void output_yield(void)
+{
+	if (output.file)
+		return;
+	output.file = stderr;
+	output.name = "standard error";
+}
+
 int output_close(void)
 {
-	if ((output.file ? fclose(output.file) : fflush(stdout)) && !output.error)
+	output_flush();
+	if (output.file && output.file != stderr && fclose(output.file) && !output.error)
 		output.error = errno;
 	return output.error ? cannot_write(output.error) : 0;
 }

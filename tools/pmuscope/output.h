@@ -12,6 +12,9 @@ struct json_object;
 int output_open(const char *path, bool json);
 int output_close(void);
 
+/* Leaves standard output to the user's command: results without a path go to standard error. */
+void output_yield(void);
+
 /* Text from outside must pass through text_escape() first. */
 __printf(1, 2) void output_printf(const char *format, ...);
 

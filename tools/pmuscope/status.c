@@ -85,6 +85,35 @@ int status_check_losses(const struct status *status)
 			      status->missed, status->dropped, "load it again to start afresh");
 }
 
+static int check_part(struct record *record, const char *name)
+{
+	size_t length = strlen(name);
+	const char *cause, *detail;
+
+	while (record_next(record)) {
+		if (strncmp(record->word, name, length) != 0 || record->word[length] != ':')
+			continue;
+		if (record_find(record, "attached"))
+			return 0;
+		if (record_text(record, "cause", &cause) || record_text(record, "detail", &detail))
+			return -1;
+		return output_problem(cause, "%s", detail);
+	}
+	return record_malformed(record, "the file ends without a line for %s", name);
+}
+
+int status_check_part(const char *name, const char *debugfs)
+{
+	struct debugfs_file file;
+	struct record record;
+	int err = debugfs_read(&file, debugfs, "status");
+
+	record_start(&record, &file);
+	err = err ?: check_part(&record, name);
+	debugfs_release(&file);
+	return err;
+}
+
 int status_sum_losses(long *sum, const char *debugfs)
 {
 	struct debugfs_file file;

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Names those who hold the counters or the locked memory. */
+#include <json.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "answer.h"
+#include "blame.h"
+#include "holders.h"
+#include "listing.h"
+#include "output.h"
+#include "pidns.h"
+
+struct shares {
+	struct share *list;
+	size_t count;
+};
+
+static void add_share(struct shares *shares, const struct process *process, long amount)
+{
+	for (size_t i = 0; i < shares->count; i++) {
+		struct share *share = &shares->list[i];
+
+		if (share->process.global_pid == process->global_pid &&
+		    (process->global_pid || !strcmp(share->process.comm, process->comm))) {
+			share->amount += amount;
+			return;
+		}
+	}
+	shares->list = memory_resize(shares->list, shares->count + 1, sizeof(*shares->list));
+	shares->list[shares->count++] = (struct share){ *process, amount };
+}
+
+/* A child inherits the descriptor but not the mapping, so the opener is the likeliest. */
+static const struct process *mapper_of(const struct open_event *event, long uid)
+{
+	if (event->opener.uid == uid)
+		return &event->opener;
+	for (size_t i = 0; i < event->nr_descriptors; i++)
+		if (event->descriptors[i].process.uid == uid)
+			return &event->descriptors[i].process;
+	return NULL;
+}
+
+static void find_rings(struct shares *shares, const struct process *caller,
+		       const struct listing *listing)
+{
+	for (size_t i = 0; i < listing->nr_events; i++) {
+		const struct open_event *event = &listing->events[i];
+		const struct process *mapper = mapper_of(event, caller->uid);
+
+		if (event->ring_kb && mapper && mapper->global_pid != caller->global_pid)
+			add_share(shares, mapper, event->ring_kb);
+	}
+}
+
+static long local_pid(long global, const struct process *caller, const struct listing *listing)
+{
+	if (global == caller->global_pid)
+		return caller->pid;
+	for (size_t i = 0; i < listing->nr_events; i++)
+		if (listing->events[i].opener.global_pid == global)
+			return listing->events[i].opener.pid;
+	return 0;
+}
+
+/* Returns whether the module's list was whole. */
+static bool find_counters(struct shares *shares, const struct answer *answer,
+			  const struct pidns *ns, const struct listing *listing)
+{
+	const char *cursor = answer->rivals;
+	struct holder holder;
+
+	while (holders_next(&cursor, &holder)) {
+		struct process process = { .pid = holder.pid, .global_pid = holder.pid, .uid = -1 };
+
+		snprintf(process.comm, sizeof(process.comm), "%s", holder.comm);
+		if (!ns->is_first)
+			process.pid = local_pid(holder.pid, &answer->caller, listing);
+		add_share(shares, &process, holder.counters);
+	}
+	return !*cursor;
+}
+
+static int compare_shares(const void *first, const void *second)
+{
+	const struct share *a = first, *b = second;
+
+	return (a->amount < b->amount) - (a->amount > b->amount);
+}
+
+void blame_find(struct blame *blame, const struct answer *answer, const struct pidns *ns,
+		const char *debugfs)
+{
+	struct listing listing = {};
+	struct shares shares = {};
+
+	*blame = (struct blame){ .for_memory = !strcmp(answer->reason, "locked-memory") };
+	if (blame->for_memory || (*answer->rivals && !ns->is_first))
+		blame->partial = listing_read(&listing, debugfs) || listing.unreachable;
+	if (blame->for_memory)
+		find_rings(&shares, &answer->caller, &listing);
+	else
+		blame->partial |= !find_counters(&shares, answer, ns, &listing);
+	listing_release(&listing);
+	if (!shares.count)
+		return;
+
+	qsort(shares.list, shares.count, sizeof(*shares.list), compare_shares);
+	blame->partial |= shares.count > MAX_BLAMED;
+	blame->count = shares.count > MAX_BLAMED ? MAX_BLAMED : shares.count;
+	memcpy(blame->shares, shares.list, blame->count * sizeof(*shares.list));
+	free(shares.list);
+}
+
+char *blame_spell(const struct blame *blame, const char *detail)
+{
+	char *text = memory_printf("%s", detail);
+
+	for (size_t i = 0; i < blame->count; i++) {
+		const struct share *share = &blame->shares[i];
+		char *name = process_spell(&share->process), *start = text;
+		const char *unit = share->amount == 1 ? "counter" : "counters";
+
+		text = memory_printf("%s%s %s holds %ld %s%s", start, i ? "," : ";", name,
+				     share->amount, blame->for_memory ? "KiB" : unit,
+				     blame->partial && i + 1 == blame->count ? ", and so on" : "");
+		free(start);
+		free(name);
+	}
+	return text;
+}
+
+struct json_object *blame_json(const struct blame *blame)
+{
+	struct json_object *array = memory_check(json_object_new_array());
+
+	for (size_t i = 0; i < blame->count; i++) {
+		struct json_object *holder = memory_check(json_object_new_object());
+
+		process_json(holder, &blame->shares[i].process);
+		output_json_int(holder, blame->for_memory ? "ring_kb" : "counters",
+				blame->shares[i].amount);
+		if (json_object_array_add(array, holder))
+			memory_check(NULL);
+	}
+	return array;
+}

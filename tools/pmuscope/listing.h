@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PMUSCOPE_LISTING_H
+#define PMUSCOPE_LISTING_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "debugfs.h"
+#include "label.h"
+#include "process.h"
+
+struct descriptor {
+	long event, fd;
+	struct process process;
+	const char *rivals;	/* as holders_next() takes them */
+};
+
+struct open_event {
+	long id, type;
+	unsigned long config;
+	const char *pmu, *state;
+	char label[LABEL_SIZE];
+	long cpu, target;	/* -1 for any; the target is 0 if it has gone or is out of sight */
+	unsigned long period;	/* or 0 */
+	long ring_kb;
+	bool is_frequency, pinned, exclusive, inherit, bpf;
+
+	struct process opener;
+	const char *handler;	/* of one of the kernel's own; or NULL */
+	const struct descriptor *descriptors;	/* in order of process */
+	size_t nr_descriptors;
+
+	const char *stall;	/* NULL if nothing is wrong */
+	const char *certainty, *detail, *fix;
+};
+
+/* The contents of pmuscope/events, with each event once, in order of id. */
+struct listing {
+	struct debugfs_file file;
+	struct open_event *events;
+	struct descriptor *descriptors;
+	size_t nr_events, nr_descriptors;
+	long reader;		/* the command's own global pid */
+	const char *unreachable;	/* why events are missing, or NULL */
+};
+
+/* The caller releases @listing whether or not reading worked. */
+int listing_read(struct listing *listing, const char *debugfs);
+void listing_release(struct listing *listing);
+
+#endif

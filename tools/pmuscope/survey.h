@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PMUSCOPE_SURVEY_H
+#define PMUSCOPE_SURVEY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct answer;
+struct digest;
+struct options;
+
+/* Finds stalled events that are still open. Set the first three members, and zero the rest. */
+struct survey {
+	const struct options *options;
+	struct digest *digest;
+	bool on;
+
+	bool failed;
+	struct suspect *suspects;
+	size_t nr_suspects;
+	uint64_t next;	/* the time of the next reading */
+	long readings;
+};
+
+void survey_tick(struct survey *survey, uint64_t time);
+
+/* An event was opened at @time, and deserves a look soon. */
+void survey_hasten(struct survey *survey, uint64_t time);
+
+/* Reports all that is stalled now, and may sleep for a moment to be sure. */
+void survey_settle(struct survey *survey, uint64_t time);
+
+/* Whether this stall has been reported while its event was still open. */
+bool survey_has_told(const struct survey *survey, const struct answer *answer);
+void survey_release(struct survey *survey);
+
+#endif
