@@ -17,7 +17,7 @@
 #define MAX_MEMBERS	4096
 #define KB_PER_PAGE	(PAGE_SIZE / 1024)
 
-enum { FOPS, PARANOID, MAX_RATE, MAX_STACK, MLOCK_KB, VARIABLES };
+enum { FOPS, PARANOID, MAX_RATE, MAX_STACK, MLOCK_KB, CORE_PMU, VARIABLES };
 
 static const char * const variable_names[VARIABLES] = {
 	[FOPS]		= "perf_fops",
@@ -25,6 +25,7 @@ static const char * const variable_names[VARIABLES] = {
 	[MAX_RATE]	= "sysctl_perf_event_sample_rate",
 	[MAX_STACK]	= "sysctl_perf_event_max_stack",
 	[MLOCK_KB]	= "sysctl_perf_event_mlock",
+	[CORE_PMU]	= "x86_pmu",
 };
 
 static struct pms_symbol variables[VARIABLES];
@@ -32,6 +33,7 @@ static struct pms_symbol variables[VARIABLES];
 static struct {
 	int pages, aux_pages, control_page;	/* in struct perf_buffer */
 	int spent;				/* in struct user_struct */
+	int counters, counter_mask;		/* in struct x86_pmu, which has one of them */
 } offsets;
 
 const char *pms_gather_init(void)
@@ -48,6 +50,11 @@ const char *pms_gather_init(void)
 	offsets.control_page = pms_btf_offset(btf, "perf_buffer", "user_page");
 	if (offsets.pages < 0 || offsets.aux_pages < 0 || offsets.control_page < 0)
 		return "struct perf_buffer";
+
+	offsets.counters = pms_btf_offset(btf, "x86_pmu", "num_counters");
+	offsets.counter_mask = pms_btf_offset(btf, "x86_pmu", "cntr_mask64");
+	if (offsets.counters < 0 && offsets.counter_mask < 0)
+		return "struct x86_pmu";
 
 	/* perf has had a count of its own only since it stopped sharing that of io_uring. */
 	offsets.spent = pms_btf_offset(btf, "user_struct", "perf_mlock");
@@ -107,10 +114,16 @@ void pms_gather_sight(struct pms_sighting *seen, const struct perf_event *event,
 	seen->task = event->hw.target;
 }
 
+/* Newer kernels export perf_get_x86_pmu_capability() to KVM alone. */
+static int core_counters(void)
+{
+	if (offsets.counters >= 0)
+		return peek_int(variables[CORE_PMU].addr + offsets.counters);
+	return hweight64(pms_peek_pointer(variables[CORE_PMU].addr + offsets.counter_mask));
+}
+
 static void gather_pmu(struct pms_request *r, const struct pms_sighting *seen)
 {
-	struct x86_pmu_capability core;
-
 	memcpy(r->pmu, seen->pmu, sizeof(r->pmu));
 	r->kind = seen->kind;
 	r->given_cpu = seen->cpu;
@@ -122,12 +135,8 @@ static void gather_pmu(struct pms_request *r, const struct pms_sighting *seen)
 	r->no_exclude = seen->capabilities & PERF_PMU_CAP_NO_EXCLUDE;
 	r->no_nmi = seen->capabilities & PERF_PMU_CAP_NO_NMI;
 	r->extended_regs = seen->capabilities & PERF_PMU_CAP_EXTENDED_REGS;
-
-	/* That call warns on a hybrid CPU, whose PMUs have other names. */
-	if (!strcmp(r->pmu, "cpu")) {
-		perf_get_x86_pmu_capability(&core);
-		r->counters = core.num_counters_gp;
-	}
+	if (r->kind == PMS_PMU_CORE)
+		r->counters = core_counters();
 }
 
 /* capable() would ask the security modules again, and leave a mark in their logs. */
@@ -149,6 +158,7 @@ static void gather_setting(struct pms_request *r)
 	r->uid = from_kuid_munged(&init_user_ns, current_uid());
 	r->sys_admin = holds(CAP_SYS_ADMIN);
 	r->perfmon = r->sys_admin || holds(CAP_PERFMON);
+	r->ipc_lock = holds(CAP_IPC_LOCK);
 	r->contexts_by_pmu = pms_contexts_by_pmu();
 	r->has_cgroups = IS_ENABLED(CONFIG_CGROUP_PERF);
 	r->has_range_breakpoints = boot_cpu_has(X86_FEATURE_BPEXT);
@@ -266,6 +276,9 @@ static void gather_event(struct pms_request *r, struct perf_event *event, struct
 	gather_setting(r);
 	pms_gather_sight(seen, event, event->pmu);
 	gather_pmu(r, seen);
+	/* Newer kernels overwrite a clock's type with a number that no caller knows. */
+	if (r->kind == PMS_PMU_SOFTWARE)
+		r->attr.type = PERF_TYPE_SOFTWARE;
 	r->cpu = r->given_cpu;
 	r->is_mapped = peek_int((unsigned long)&event->mmap_count);
 	r->has_filter = READ_ONCE(event->filter);

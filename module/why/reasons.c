@@ -130,7 +130,7 @@ static bool over_budget(const struct pms_request *r)
 	s64 left = r->allowance_kb > r->spent_kb ? r->allowance_kb - r->spent_kb : 0;
 	s64 excess = r->wanted_kb > left ? r->wanted_kb - left : 0;
 
-	return r->pinned_kb + excess > r->memlock_kb;
+	return r->paranoid >= 0 && !r->ipc_lock && r->pinned_kb + excess > r->memlock_kb;
 }
 
 #define EARLY		PMS_EARLY

@@ -71,7 +71,7 @@ struct pms_request {
 
 	/* The kernel, the machine and the caller. */
 	s64 known_size, paranoid, max_rate, max_stack, nr_cpus, max_files, uid;
-	bool perfmon, sys_admin;
+	bool perfmon, sys_admin, ipc_lock;
 	bool contexts_by_pmu;	/* each PMU has contexts of its own, as before Linux 6.2 */
 	bool has_cgroups, has_range_breakpoints;
 

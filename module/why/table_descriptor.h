@@ -155,3 +155,13 @@ REASON("modify-not-breakpoint", IOCTL, EOPNOTSUPP, OBSERVED,
        is_command(r, PERF_EVENT_IOC_MODIFY_ATTRIBUTES) && r->kind != PMS_PMU_BREAKPOINT,
        "only breakpoints can be modified, and this is a {pmu} event",
        "close it and open another")
+/* The types are compared first, and newer kernels give a clock a type of its own. */
+REASON("modify-not-breakpoint", IOCTL, EINVAL, INFERRED,
+       is_command(r, PERF_EVENT_IOC_MODIFY_ATTRIBUTES) && r->kind != PMS_PMU_BREAKPOINT,
+       "only breakpoints can be modified, and this is a {pmu} event",
+       "close it and open another")
+REASON("lsm-write", IOCTL, 0, INFERRED,
+       (r->err == EACCES || r->err == EPERM) && !is_command(r, PERF_EVENT_IOC_SET_BPF) &&
+       !is_command(r, PERF_EVENT_IOC_MODIFY_ATTRIBUTES),
+       "a security module, such as SELinux or a BPF program, forbids controlling this event",
+       "allow the perf_event class in its policy; the audit log may name the rule")
