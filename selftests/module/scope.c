@@ -170,22 +170,52 @@ char *trace_events(const char *prefix)
 	return instance;
 }
 
-char *take_trace(const char *instance)
+int open_trace(const char *instance)
 {
-	char *path = format("%s/trace_pipe", instance), *text, chunk[4096];
-	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	char *path = format("%s/trace_pipe", instance);
+	int trace = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+	if (trace < 0)
+		fail("cannot open %s: %m", path);
+	return trace;
+}
+
+char *read_trace(int trace, const char *prefix)
+{
+	char *text, *lines, chunk[4096];
 	ssize_t length;
 	size_t size;
-	FILE *out;
+	FILE *out = open_memstream(&text, &size);
 
-	if (fd < 0)
-		fail("cannot open %s: %m", path);
-	out = open_memstream(&text, &size);
-	while ((length = read(fd, chunk, sizeof(chunk))) > 0)
+	while ((length = read(trace, chunk, sizeof(chunk))) > 0)
 		fwrite(chunk, 1, length, out);
 	fclose(out);
-	close(fd);
-	return lines_with(text, "uncore_");
+	lines = lines_with(text, prefix);
+	free(text);
+	return lines;
+}
+
+char *take_trace_of(const char *instance, const char *prefix)
+{
+	int trace = open_trace(instance);
+	char *lines = read_trace(trace, prefix);
+
+	close(trace);
+	return lines;
+}
+
+char *take_trace(const char *instance)
+{
+	return take_trace_of(instance, "uncore_");
+}
+
+bool has_kernel_address(const char *text, unsigned long except)
+{
+	for (; (text = strstr(text, "ffff")); text += strspn(text, "0123456789abcdef"))
+		if (strspn(text, "0123456789abcdef") == 16 && strtoul(text, NULL, 16) != except &&
+		    strtol(text + 8, NULL, 16) != 0xffffffff)
+			return true;
+	return false;
 }
 
 int open_log(void)
@@ -211,7 +241,7 @@ char *take_log(int log)
 		record[length] = '\0';
 		line = strstr(record, prefix);
 		/* The kernel itself says this of any module from outside its tree. */
-		if (line && !strstr(line, "taint"))
+		if (line && !strstr(line, " taint"))
 			fputs(line + strlen(prefix), out);
 	}
 	fclose(out);
