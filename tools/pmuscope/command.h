@@ -21,8 +21,10 @@ struct command {
 };
 
 extern const struct command check_command;
+extern const struct command events_command;
 extern const struct command map_command;
 extern const struct command pmi_command;
 extern const struct command watch_command;
+extern const struct command why_command;
 
 #endif

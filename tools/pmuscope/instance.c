@@ -82,12 +82,13 @@ static int add_event(struct instance *instance, const char *name, const char *fi
 {
 	const char *colon = strchr(name, ':');
 	struct tep_event *format = NULL;
-	char system[32] = SYSTEM, *text;
+	char *text, system[64] = SYSTEM;
 	int size;
 
 	if (colon) {
 		snprintf(system, sizeof(system), "%.*s", (int)(colon - name), name);
 		name = colon + 1;
+		filter = NULL;
 	}
 	text = tracefs_event_file_read(instance->tracefs, system, name, "format", &size);
 	if (text && !tep_parse_event(instance->tep, text, size, system))
@@ -134,6 +135,22 @@ int instance_create(struct instance *instance, const char * const *events, const
 		if (add_event(instance, *events, filter))
 			return -1;
 	return 0;
+}
+
+int instance_follow(struct instance *instance, long pid)
+{
+	char text[32];
+
+	snprintf(text, sizeof(text), "%ld", pid);
+	if (tracefs_instance_file_write(instance->tracefs, "options/event-fork", "1") < 0 ||
+	    tracefs_instance_file_write(instance->tracefs, "set_event_pid", text) < 0)
+		return cannot("follow the children of process", text);
+	return 0;
+}
+
+bool instance_is_foreign(const struct instance_event *event)
+{
+	return strcmp(event->format->system, SYSTEM) != 0;
 }
 
 int instance_switch(struct instance *instance, struct instance_event *event, bool on)
