@@ -2,6 +2,7 @@
 #include <linux/module.h>
 #include <linux/seq_file.h>
 
+#include "kernel/access.h"
 #include "kernel/contexts.h"
 #include "kernel/debugfs.h"
 #include "kernel/replay.h"
@@ -23,6 +24,7 @@ static int __init pmuscope_init(void)
 {
 	int err;
 
+	pms_access_restrict();
 	pms_types_hold();
 	pms_debugfs_init();
 	pms_replay_init();

@@ -71,6 +71,21 @@ TEST_F(lifecycle, only_the_four_hotplug_steps_are_probed_when_idle)
 	EXPECT_EQ(idle - 4, armed_kprobes());
 }
 
+TEST_F(lifecycle, an_ordinary_user_cannot_arm_probes_through_perf)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_TRACEPOINT,
+		.config = read_number(TRACEFS "/events/pmuscope/uncore_event_init/id"),
+		.exclude_kernel = 1,
+	};
+
+	NEED_DISRUPTIVE();
+	change_text("/proc/sys/kernel/perf_event_paranoid", "2");
+	EXPECT_EQ(0, close(open_attr(&attr, 0, -1, -1)));
+	ASSERT_EQ(0, setuid(65534));
+	EXPECT_EQ(-EPERM, open_attr(&attr, 0, -1, -1));
+}
+
 TEST_F(lifecycle, unloading_with_every_tracepoint_enabled_leaves_nothing)
 {
 	char *recording = new_instance(), *paused = new_instance(), *before;
