@@ -73,7 +73,9 @@ static int peek_int(unsigned long addr)
 
 struct perf_event *pms_gather_event_of(const struct file *file)
 {
-	return file && (unsigned long)file->f_op == variables[FOPS].addr ? file->private_data : NULL;
+	if (!file || (unsigned long)file->f_op != variables[FOPS].addr)
+		return NULL;
+	return file->private_data;
 }
 
 static enum pms_pmu_kind kind_of(const char *name)
@@ -239,11 +241,11 @@ static void gather_probe_name(struct pms_request *r)
 void pms_gather_open(struct pms_request *r, const void __user *user_attr,
 		     const struct pms_sighting *seen)
 {
+	const void __user *user_size = user_attr + offsetof(struct pms_attr, size);
 	struct perf_event_attr attr = {};
 	u32 size;
 
-	if (!r->size && r->err != E2BIG &&
-	    !copy_from_user_nofault(&size, user_attr + offsetof(struct pms_attr, size), sizeof(size)))
+	if (!r->size && r->err != E2BIG && !copy_from_user_nofault(&size, user_size, sizeof(size)))
 		r->size = size;
 	copy_from_user_nofault(&attr, user_attr,
 			       min_t(size_t, r->size ?: PERF_ATTR_SIZE_VER0, sizeof(attr)));
@@ -270,7 +272,7 @@ void pms_gather_open(struct pms_request *r, const void __user *user_attr,
 static void gather_event(struct pms_request *r, struct perf_event *event, struct pms_sighting *seen)
 {
 	unsigned long ring = (unsigned long)READ_ONCE(event->rb);
-	unsigned long control = pms_peek_pointer(ring + offsets.control_page);
+	const struct perf_event_mmap_page *control;
 
 	memcpy(&r->attr, &event->attr, sizeof(r->attr));
 	gather_setting(r);
@@ -289,8 +291,9 @@ static void gather_event(struct pms_request *r, struct perf_event *event, struct
 		return;
 	r->ring_pages = peek_int(ring + offsets.pages);
 	r->aux_pages = peek_int(ring + offsets.aux_pages);
-	r->aux_offset = pms_peek_pointer(control + offsetof(struct perf_event_mmap_page, aux_offset));
-	r->aux_size = pms_peek_pointer(control + offsetof(struct perf_event_mmap_page, aux_size));
+	control = (void *)pms_peek_pointer(ring + offsets.control_page);
+	r->aux_offset = pms_peek_pointer((unsigned long)&control->aux_offset);
+	r->aux_size = pms_peek_pointer((unsigned long)&control->aux_size);
 }
 
 void pms_gather_mmap(struct pms_request *r, struct perf_event *event,

@@ -142,33 +142,46 @@ static bool over_budget(const struct pms_request *r)
 #define SPLIT		PMS_SPLIT
 #define IOCTL		PMS_IOCTL
 
-#define REASON(id, stages, err, certainty, condition, detail, fix) \
-	{ id, stages, err, PMS_##certainty, detail, fix },
-static const struct pms_reason reasons[] = {
-#include "why/table.h"
+struct search {
+	const struct pms_request *request;
+	long rows_left;		/* from 0 up, it picks a row by its index */
+	const struct pms_reason *found;
 };
 
-#undef REASON
-#define REASON(id, stages, err, certainty, condition, detail, fix) (condition),
-
-const struct pms_reason *pms_reason_for(const struct pms_request *r)
+static void consider(struct search *search, const struct pms_reason *reason, bool holds)
 {
-	const struct pms_attr *a = &r->attr;
-	const bool holds[] = {
-#include "why/table.h"
-	};
-	size_t i;
+	const struct pms_request *r = search->request;
+	bool fits = holds && (reason->stages & r->stage) && (!reason->err || reason->err == r->err);
 
-	for (i = 0; i < ARRAY_SIZE(reasons) - 1; i++)
-		if ((reasons[i].stages & r->stage) && holds[i] &&
-		    (!reasons[i].err || reasons[i].err == r->err))
-			break;
-	return &reasons[i];
+	if (!search->found && (fits || !search->rows_left--))
+		search->found = reason;
+}
+
+#define REFUSAL(id, stages, err, certainty, condition, detail, fix) {			\
+	static const struct pms_reason row = { id, stages, err, PMS_##certainty, detail, fix };	\
+											\
+	consider(&search, &row, condition);						\
+}
+
+static const struct pms_reason *find(const struct pms_request *r, long index)
+{
+	struct search search = { r, index };
+	const struct pms_attr *a = &r->attr;
+
+#include "why/table.h"
+	return search.found;
+}
+
+const struct pms_reason *pms_reason_for(const struct pms_request *request)
+{
+	return find(request, -1);
 }
 
 const struct pms_reason *pms_reason_at(unsigned int index)
 {
-	return index < ARRAY_SIZE(reasons) ? &reasons[index] : NULL;
+	static const struct pms_request at_no_stage;
+
+	return find(&at_no_stage, index);
 }
 
 const char *pms_certainty_name(enum pms_certainty certainty)

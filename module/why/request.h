@@ -21,7 +21,7 @@ struct pms_attr {
 	u64 aux_output:1, cgroup:1, text_poke:1, build_id:1, inherit_thread:1;
 	u64 remove_on_exec:1, sigtrap:1, later_flags:26;
 	u32 wakeup, bp_type;
-	u64 config1, config2;	/* a breakpoint's address and length, or a probe's name and offset */
+	u64 config1, config2;	/* a breakpoint's range, or a probe's name and offset */
 	u64 branch_type, regs_user;
 	u32 stack_user;
 	int clockid;

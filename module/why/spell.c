@@ -4,11 +4,11 @@
 
 enum form { SIGNED, UNSIGNED, TEXT };
 
-#define PLACE(member) \
-	offsetof(struct pms_request, member), sizeof(((struct pms_request *)0)->member)
-#define FACT(name)	{ #name, SIGNED, PLACE(name) }
-#define WORDS(name)	{ #name, TEXT, PLACE(name) }
-#define ATTR(name)	{ #name, UNSIGNED, PLACE(attr.name) }
+#define ENTRY(name, form, member) { name, form, \
+	offsetof(struct pms_request, member), sizeof_field(struct pms_request, member) }
+#define FACT(name)	ENTRY(#name, SIGNED, name)
+#define WORDS(name)	ENTRY(#name, TEXT, name)
+#define ATTR(name)	ENTRY(#name, UNSIGNED, attr.name)
 
 static const struct fact {
 	const char *name;
@@ -18,8 +18,8 @@ static const struct fact {
 	ATTR(type), ATTR(config), ATTR(period), ATTR(sample_type), ATTR(read_format),
 	ATTR(bp_type), ATTR(config1), ATTR(config2), ATTR(branch_type), ATTR(regs_user),
 	ATTR(stack_user), ATTR(regs_intr), ATTR(aux_sample_size),
-	{ "clockid", SIGNED, PLACE(attr.clockid) },
-	{ "asked_stack", UNSIGNED, PLACE(attr.max_stack) },
+	ENTRY("clockid", SIGNED, attr.clockid),
+	ENTRY("asked_stack", UNSIGNED, attr.max_stack),
 	WORDS(text), WORDS(pmu), WORDS(peer_pmu),
 	FACT(size), FACT(pid), FACT(cpu), FACT(group_fd), FACT(command), FACT(value),
 	FACT(unknown_flags), FACT(unknown_sample), FACT(unknown_format), FACT(unknown_branch),

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The one list of reasons, included by reasons.c once for their texts and once for
- * their conditions:
+ * The one list of reasons, which reasons.c includes:
  *
- *	REASON(id, stages, errno or 0, certainty, condition, detail, fix)
+ *	REFUSAL(id, stages, errno or 0, certainty, condition, detail, fix)
  *
  * A condition reads the request as r and its attr as a. An id never changes. It has a
  * second row where kernels make the check at different points, or in different ways.
@@ -13,7 +12,7 @@
 #include "why/table_install.h"
 #include "why/table_descriptor.h"
 
-REASON("unknown", OPEN | MMAP | SPLIT | IOCTL, 0, UNKNOWN,
-       true,
-       "no check that pmuscope knows explains this errno",
-       "trace the call with perf ftrace or retsnoop")
+REFUSAL("unknown", OPEN | MMAP | SPLIT | IOCTL, 0, UNKNOWN,
+	true,
+	"no check that pmuscope knows explains this errno",
+	"trace the call with perf ftrace or retsnoop")
