@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-2.0
+# lockdown comes last: no module loads after it, until the next boot.
+TEST_GEN_PROGS := checks mixtures quiet lockdown
+HELPERS := cpus files machine pmus undo records scope \
+	faults faults_request faults_pmu faults_install faults_descriptor \
+	programs props request verdict
+
+CFLAGS += -I../module
+vpath %.c ../module
+
+include $(KSELFTEST)/lib.mk
+include ../common/common.mk
+
+$(HELPER_OBJS): ../module/records.h ../module/scope.h
