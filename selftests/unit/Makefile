@@ -2,15 +2,25 @@
 # The module's pure files, compiled for user space and run under sanitizers.
 OUTPUT ?= ../../build/unit
 MODULE := ../../module
+MANUAL := ../../Documentation/reasons.rst
 
 CFLAGS := -g -O1 -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers -Werror \
 	-D_GNU_SOURCE -I. -I$(MODULE) -fsanitize=address,undefined -fno-sanitize-recover=all
 LDLIBS := -lcmocka -lbpf
 
-programs := $(addprefix $(OUTPUT)/, btf layout rules targets)
+programs := $(addprefix $(OUTPUT)/, btf layout reasons rules targets)
 
-check: $(programs)
-	@for program in $^; do CMOCKA_MESSAGE_OUTPUT=TAP $$program || exit; done
+check: $(programs) $(OUTPUT)/reasons.rst
+	@for program in $(programs); do CMOCKA_MESSAGE_OUTPUT=TAP $$program || exit; done
+	@diff -u $(MANUAL) $(OUTPUT)/reasons.rst || { \
+		echo "Documentation/reasons.rst is out of date. Run: make -C selftests/unit manual" >&2; \
+		exit 1; }
+
+manual: $(OUTPUT)/reasons.rst
+	@cp $< $(MANUAL)
+
+$(OUTPUT)/reasons.rst: $(OUTPUT)/manual $(MANUAL)
+	@$< <$(MANUAL) >$@
 
 bench: $(OUTPUT)/rules_bench
 	@$<
@@ -18,6 +28,7 @@ bench: $(OUTPUT)/rules_bench
 $(OUTPUT)/rules_bench: CFLAGS += -O2 -fno-sanitize=all
 $(OUTPUT)/rules $(OUTPUT)/rules_bench: $(MODULE)/uncore/rules.c
 $(OUTPUT)/targets: $(MODULE)/uncore/targets.c
+$(OUTPUT)/reasons $(OUTPUT)/manual: $(MODULE)/why/reasons.c $(MODULE)/why/spell.c
 $(OUTPUT)/btf: $(MODULE)/kernel/btf.c
 $(OUTPUT)/layout: $(MODULE)/kernel/btf.c $(MODULE)/uncore/layout.c
 
@@ -25,4 +36,5 @@ $(OUTPUT)/%: %.c $(wildcard *.h $(MODULE)/*/*.h)
 	@mkdir -p $(OUTPUT)
 	@$(CC) $(CFLAGS) $(filter %.c,$^) $(LDLIBS) -o $@
 
-.PHONY: check bench
+.DELETE_ON_ERROR:
+.PHONY: check bench manual

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The table of reasons, and its sentences. */
+#include <linux/perf_event.h>
+
+#include "unit.h"
+#include "why/reasons.h"
+
+#define for_each_reason(reason) \
+	for (unsigned int index = 0; ((reason) = pms_reason_at(index)); index++)
+
+/* A call by root on itself, with nothing wrong in it. */
+static struct pms_request refused(enum pms_stage stage, int err)
+{
+	return (struct pms_request){
+		.stage = stage, .err = err, .attr = { .type = PERF_TYPE_SOFTWARE },
+		.cpu = -1, .given_cpu = -1, .peer_cpu = -1, .peer_clock = -1, .group_fd = -1,
+		.nr_cpus = 8, .max_rate = 1000, .paranoid = 2, .shared = true,
+		.perfmon = true, .sys_admin = true, .ipc_lock = true,
+	};
+}
+
+static const char *id_of(const struct pms_request *request)
+{
+	return pms_reason_for(request)->id;
+}
+
+static void ids_are_lower_case_words_with_hyphens(void **state)
+{
+	const struct pms_reason *reason;
+
+	for_each_reason(reason) {
+		const char *id = reason->id;
+
+		if (!islower(id[0]) || id[strspn(id, "abcdefghijklmnopqrstuvwxyz-")] ||
+		    strstr(id, "--") || id[strlen(id) - 1] == '-')
+			fail_msg("\"%s\" is no good id", id);
+	}
+}
+
+static void assert_fits(const char *template, const struct pms_request *request)
+{
+	char text[PMS_SENTENCE_LEN];
+
+	if (!pms_reason_spell(text, template, request))
+		fail_msg("\"%s\" names a fact that does not exist", template);
+	if (!*text || strlen(text) >= PMS_SENTENCE_LEN - 1)
+		fail_msg("\"%s\" is empty or cut short", text);
+}
+
+static void sentences_name_real_facts_and_fit_at_their_longest(void **state)
+{
+	const struct pms_reason *reason;
+	struct pms_request longest;
+
+	/* Every number has 19 digits and a sign, and every text fills its array. */
+	memset(&longest, 0x88, sizeof(longest));
+	for_each_reason(reason) {
+		assert_fits(reason->detail, &longest);
+		assert_fits(reason->fix, &longest);
+	}
+}
+
+static void facts_are_spelled_signed_unsigned_or_in_hex(void **state)
+{
+	struct pms_request request = {
+		.cpu = -2, .attr = { .config = -1ULL, .clockid = -3 }, .pmu = "amd_l3",
+	};
+	char text[PMS_SENTENCE_LEN];
+
+	assert_true(pms_reason_spell(text, "{pmu} {cpu} {clockid} {config} {#config}", &request));
+	assert_string_equal("amd_l3 -2 -3 18446744073709551615 0xffffffffffffffff", text);
+	assert_false(pms_reason_spell(text, "{cp}", &request));
+	assert_false(pms_reason_spell(text, "{cpu", &request));
+}
+
+static void first_fault_in_the_kernels_order_wins(void **state)
+{
+	struct pms_request request = refused(PMS_EARLY, EINVAL);
+
+	request.cpu = 8;
+	assert_string_equal("no-such-cpu", id_of(&request));
+	request.attr.freq = 1;
+	request.attr.period = 1001;
+	assert_string_equal("frequency-too-high", id_of(&request));
+	request.attr.sample_type = PERF_SAMPLE_REGS_INTR;
+	assert_string_equal("bad-intr-regs", id_of(&request));
+	/* The kernel finds the bad registers first, but puts off saying so. */
+	request.attr.sigtrap = 1;
+	assert_string_equal("sigtrap-survives-exec", id_of(&request));
+	request.unknown_flags = 0x400;
+	assert_string_equal("unknown-flag", id_of(&request));
+}
+
+static void order_of_group_checks_follows_the_kind_of_contexts(void **state)
+{
+	struct pms_request request = refused(PMS_FINAL, EINVAL);
+
+	request.has_peer = true;
+	request.attr.pinned = 1;
+	memcpy(request.peer_pmu, "amd_df", sizeof("amd_df"));
+	assert_string_equal("member-pinned", id_of(&request));
+	request.contexts_by_pmu = true;
+	assert_string_equal("group-mixes-pmus", id_of(&request));
+}
+
+static void fault_of_another_stage_or_errno_is_not_blamed(void **state)
+{
+	struct pms_request request = refused(PMS_FINAL, EINVAL);
+
+	request.attr.use_clockid = 1;
+	request.attr.clockid = 2;
+	assert_string_equal("unknown-clock", id_of(&request));
+	request.err = EXDEV;
+	assert_string_equal("unknown", id_of(&request));
+	request.err = EINVAL;
+	request.stage = PMS_EARLY;
+	assert_string_equal("unknown", id_of(&request));
+	assert_int_equal(PMS_UNKNOWN, pms_reason_for(&request)->certainty);
+}
+
+static void locked_memory_is_blamed_only_where_its_limit_applies(void **state)
+{
+	struct pms_request request = refused(PMS_MMAP, EPERM);
+
+	request.wanted_kb = 516;
+	request.allowance_kb = 1032;
+	request.spent_kb = 520;
+	assert_string_equal("lsm-read", id_of(&request));
+	request.ipc_lock = false;
+	assert_string_equal("locked-memory", id_of(&request));
+	request.memlock_kb = 4;
+	assert_string_equal("lsm-read", id_of(&request));
+	request.memlock_kb = 0;
+	request.paranoid = -1;
+	assert_string_equal("lsm-read", id_of(&request));
+}
+
+int main(void)
+{
+	const struct CMUnitTest reasons[] = {
+		cmocka_unit_test(ids_are_lower_case_words_with_hyphens),
+		cmocka_unit_test(sentences_name_real_facts_and_fit_at_their_longest),
+		cmocka_unit_test(facts_are_spelled_signed_unsigned_or_in_hex),
+		cmocka_unit_test(first_fault_in_the_kernels_order_wins),
+		cmocka_unit_test(order_of_group_checks_follows_the_kind_of_contexts),
+		cmocka_unit_test(fault_of_another_stage_or_errno_is_not_blamed),
+		cmocka_unit_test(locked_memory_is_blamed_only_where_its_limit_applies),
+	};
+
+	return cmocka_run_group_tests(reasons, NULL, NULL);
+}
