@@ -12,7 +12,7 @@ struct symptoms {
 	bool hardware, on_task, on_cpu, in_cgroup, pinned, exclusive;
 	bool error, off, waiting, exited, detached, throttled, leader_off, leader_error;
 	bool opened_disabled, awaits_exec, ever_enabled, ever_ran, counted;
-	bool task_lives, task_made_exec, samples, filtered, fires_in_excluded_kernel;
+	bool task_lives, samples, filtered, fires_in_excluded_kernel;
 };
 
 #define STALL(id, certainty, rivals, condition, detail, fix) \
@@ -85,13 +85,15 @@ const struct pms_stall *pms_stall_of(const struct perf_event *event)
 				atomic64_read(&event->child_total_time_enabled),
 		.counted = local64_read(&event->count) || atomic64_read(&event->child_count),
 		.task_lives = task && !(READ_ONCE(task->flags) & PF_EXITING),
-		.task_made_exec = task && !(READ_ONCE(task->flags) & PF_FORKNOEXEC),
 		.samples = event->attr.sample_period,
 		.filtered = READ_ONCE(event->filter),
 		.fires_in_excluded_kernel = event->attr.exclude_kernel && fires_in_kernel(event),
 	};
 	enum perf_event_state leader_state = state;
 
+	/* A call that is refused late closes an event that was never installed. */
+	if (!READ_ONCE(event->ctx))
+		return NULL;
 	/* A dummy is there for its records, and live children have counts of their own. */
 	if (is_software(event, PERF_COUNT_SW_DUMMY) || !list_empty(&event->child_list))
 		return NULL;

@@ -4,67 +4,62 @@
  *
  *	STALL(id, certainty, whether other events are to blame, condition, detail, fix)
  */
-STALL("pinned-no-counter", OBSERVED, true,
-      s->error && s->pinned,
-      "the event is pinned and found no counter, so it is in error and reads as end of file",
-      "pin fewer events, or free a counter and enable it again")
-STALL("group-broken", INFERRED, false,
-      s->error || s->leader_error,
-      "the event is in error: its pinned group found no counters, or lost an event it needs",
-      "pin fewer events, and close a group's leader last")
-STALL("cpu-went-offline", OBSERVED, false,
-      s->detached && !s->on_task,
-      "its CPU went offline, which froze it for good, even if the CPU has come back",
-      "open it again after the hotplug")
-STALL("removed-by-exec", INFERRED, false,
-      s->exited && s->task_lives,
-      "an exec removed it: by remove_on_exec, or because the program is setuid or unreadable",
-      "attach after the exec, or count on the whole CPU")
-STALL("throttled", OBSERVED, false,
-      s->throttled,
-      "it overflowed more often than kernel.perf_event_max_sample_rate allows, and is paused",
-      "use a longer period")
-STALL("no-exec", OBSERVED, false,
-      !s->ever_ran && !s->ever_enabled && s->awaits_exec &&
-      (s->off || (s->exited && !s->task_made_exec)),
-      "it waits for an exec to enable it, and its task has made none",
-      "clear enable_on_exec and disabled, or use PERF_EVENT_IOC_ENABLE")
-STALL("ended-before-exec", INFERRED, false,
-      !s->ever_ran && !s->ever_enabled && s->awaits_exec && s->exited,
-      "no exec enabled it: its task ran a setuid or unreadable program, or exited without one",
-      "for such a program count on the whole CPU; otherwise clear enable_on_exec and disabled")
-STALL("never-enabled", OBSERVED, false,
-      !s->ever_ran && !s->ever_enabled && (s->off || (s->exited && s->opened_disabled)),
-      "it was opened disabled, and never enabled",
-      "clear attr.disabled, or use PERF_EVENT_IOC_ENABLE")
-STALL("leader-never-enabled", OBSERVED, false,
-      !s->ever_ran && !s->ever_enabled && s->leader_off,
-      "the leader of its group was never enabled",
-      "enable the leader")
-STALL("cgroup-never-ran", INFERRED, false,
-      !s->ever_ran && !s->ever_enabled && s->in_cgroup,
-      "no task of its cgroup has run on its CPU",
-      "open one event for each CPU, and check that the workload is in the cgroup")
-/* A profiler opens one event for each CPU, and expects most of them to stay idle. */
-STALL("task-never-on-cpu", INFERRED, false,
-      !s->ever_ran && s->on_task && s->on_cpu && !s->hardware && !s->samples && s->ever_enabled,
-      "its task has not run on the one CPU to which it is tied, which may be offline",
-      "open it with cpu -1, or once for each CPU")
-STALL("exclusive-starved", INFERRED, true,
-      !s->ever_ran && s->hardware && s->exclusive &&
-      (s->on_task ? s->ever_enabled && !s->on_cpu : s->waiting || s->ever_enabled),
-      "it wants the PMU to itself, and other events have always been there",
-      "clear attr.exclusive, or stop the others")
-STALL("starved", INFERRED, true,
-      !s->ever_ran && s->hardware &&
-      (s->on_task ? s->ever_enabled && !s->on_cpu : s->waiting || s->ever_enabled),
-      "it is enabled, but there have never been enough free counters for its group",
-      "stop or unpin the holders, or split the group; the NMI watchdog holds a core counter")
-STALL("kernel-excluded", INFERRED, false,
-      s->ever_ran && !s->counted && s->fires_in_excluded_kernel,
-      "it fires only in the kernel, and exclude_kernel is set",
-      "clear exclude_kernel")
-STALL("filter-matches-nothing", INFERRED, false,
-      s->ever_ran && !s->counted && s->filtered,
-      "it has run, but nothing has passed its filter",
-      "check the filter's values, or count once without it")
+	STALL("exclusive-clash", INFERRED, true,
+	      s->error && s->pinned && s->exclusive,
+	      "it wants the PMU to itself, and found other pinned events there, so it is in error",
+	      "clear attr.exclusive, or stop the others and enable it again")
+	STALL("pinned-no-counter", OBSERVED, true,
+	      s->error && s->pinned,
+	      "the event is pinned and found no counter, so it is in error and reads as end of file",
+	      "pin fewer events, or free a counter and enable it again")
+	STALL("group-broken", INFERRED, false,
+	      s->error || s->leader_error,
+	      "the event is in error: its pinned group found no counters, or lost an event it needs",
+	      "pin fewer events, and close a group's leader last")
+	STALL("cpu-went-offline", OBSERVED, false,
+	      s->detached && !s->on_task,
+	      "its CPU went offline, which froze it for good, even if the CPU has come back",
+	      "open it again after the hotplug")
+	STALL("removed-by-exec", INFERRED, false,
+	      s->exited && s->task_lives,
+	      "an exec removed it: by remove_on_exec, or because the program is setuid or unreadable",
+	      "attach after the exec, or count on the whole CPU")
+	STALL("throttled", OBSERVED, false,
+	      s->throttled,
+	      "it overflowed more often than kernel.perf_event_max_sample_rate allows, and is paused",
+	      "use a longer period")
+	STALL("no-exec", OBSERVED, false,
+	      !s->ever_ran && !s->ever_enabled && s->awaits_exec && (s->off || s->exited),
+	      "it waits for an exec to enable it, and its task has made none",
+	      "clear enable_on_exec and disabled, or use PERF_EVENT_IOC_ENABLE")
+	STALL("never-enabled", OBSERVED, false,
+	      !s->ever_ran && !s->ever_enabled && (s->off || (s->exited && s->opened_disabled)),
+	      "it was opened disabled, and never enabled",
+	      "clear attr.disabled, or use PERF_EVENT_IOC_ENABLE")
+	STALL("leader-never-enabled", OBSERVED, false,
+	      !s->ever_ran && !s->ever_enabled && s->leader_off,
+	      "the leader of its group was never enabled",
+	      "enable the leader")
+	STALL("cgroup-never-ran", INFERRED, false,
+	      !s->ever_ran && !s->ever_enabled && s->in_cgroup,
+	      "no task of its cgroup has run on its CPU",
+	      "open one event for each CPU, and check that the workload is in the cgroup")
+	/* A profiler opens one event for each CPU, and expects most of them to stay idle. */
+	STALL("task-never-on-cpu", INFERRED, false,
+	      !s->ever_ran && s->on_task && s->on_cpu && !s->hardware && !s->samples &&
+	      s->ever_enabled,
+	      "its task has not run on the one CPU to which it is tied, which may be offline",
+	      "open it with cpu -1, or once for each CPU")
+	STALL("starved", INFERRED, true,
+	      !s->ever_ran && s->hardware &&
+	      (s->on_task ? s->ever_enabled && !s->on_cpu : s->waiting || s->ever_enabled),
+	      "it is enabled, but its group has never found free counters, or a holder is exclusive",
+	      "stop or unpin the holders, or split the group; the NMI watchdog has a core counter")
+	STALL("kernel-excluded", INFERRED, false,
+	      s->ever_ran && !s->counted && s->fires_in_excluded_kernel,
+	      "it fires only in the kernel, and exclude_kernel is set",
+	      "clear exclude_kernel")
+	STALL("filter-matches-nothing", INFERRED, false,
+	      s->ever_ran && !s->counted && s->filtered,
+	      "it has run, but nothing has passed its filter",
+	      "check the filter's values, or count once without it")
