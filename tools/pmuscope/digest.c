@@ -62,10 +62,10 @@ static struct fold *fold_for(struct digest *digest, const struct answer *answer)
 			continue;
 		else if (fold->breadth == SAME_PROGRAM)
 			wide = fold;
-		else if (same_answer(&fold->answer, answer))
-			return fold;
-		else
+		else if (!same_answer(&fold->answer, answer))
 			variants++;
+		else
+			return fold;
 	}
 	if (wide && (variants >= MAX_VARIANTS || digest->nr_folds >= MAX_FOLDS))
 		return wide;

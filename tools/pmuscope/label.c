@@ -3,12 +3,15 @@
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "command.h"
 #include "label.h"
 
 /* The kernel means to keep this one to itself, but some drivers let it out. */
 #define ENOTSUPP	524
+/* What a seccomp filter gives for a call that it pretends not to know. */
+#define UNKNOWN_CALL	38
 
 static const char * const hardware[] = {
 	"cycles", "instructions", "cache-references", "cache-misses", "branches", "branch-misses",
@@ -32,14 +35,19 @@ static const struct {
 	NAMED(EBUSY), NAMED(EEXIST), NAMED(EFAULT), NAMED(EILSEQ), NAMED(EINTR), NAMED(EINVAL),
 	NAMED(EIO), NAMED(EISDIR), NAMED(ELOOP), NAMED(EMFILE), NAMED(ENAMETOOLONG), NAMED(ENFILE),
 	NAMED(ENODATA), NAMED(ENODEV), NAMED(ENOENT), NAMED(ENOEXEC), NAMED(ENOMEM), NAMED(ENOSPC),
-	NAMED(ENOSYS), NAMED(ENOTDIR), NAMED(ENOTSUPP), NAMED(ENOTTY), NAMED(ENXIO),
+	NAMED(ENOTDIR), NAMED(ENOTSUPP), NAMED(ENOTTY), NAMED(ENXIO),
 	NAMED(EOPNOTSUPP), NAMED(EOVERFLOW), NAMED(EPERM), NAMED(EPROTO), NAMED(ERANGE),
 	NAMED(EROFS), NAMED(ESRCH),
+	{ UNKNOWN_CALL, "ENOSYS" },
 };
 
 void label_event(char label[LABEL_SIZE], const char *pmu, long type, unsigned long config,
 		 const char *name)
 {
+	/* Newer kernels hand the two clocks to PMUs of their own, and rewrite the type. */
+	if (!strcmp(pmu, "cpu_clock") || !strcmp(pmu, "task_clock"))
+		type = PERF_TYPE_SOFTWARE;
+
 	if (type == PERF_TYPE_HARDWARE && config < ARRAY_SIZE(hardware))
 		snprintf(label, LABEL_SIZE, "%s", hardware[config]);
 	else if (type == PERF_TYPE_SOFTWARE && config < ARRAY_SIZE(software))

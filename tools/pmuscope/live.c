@@ -143,6 +143,13 @@ static void catch_up(struct session *s)
 	output_flush();
 }
 
+static void list_events(const struct instance *instance)
+{
+	for (size_t i = 0; i < instance->nr_events; i++)
+		if (!instance_is_foreign(&instance->events[i]))
+			fprintf(stderr, "pmuscope:%s\n", instance->events[i].format->name);
+}
+
 static void obey(void *data, enum control_command command, const char *argument)
 {
 	struct session *s = data;
@@ -159,9 +166,7 @@ static void obey(void *data, enum control_command command, const char *argument)
 		catch_up(s);
 		break;
 	case CONTROL_EVLIST:
-		for (size_t i = 0; i < s->instance.nr_events; i++)
-			if (!instance_is_foreign(&s->instance.events[i]))
-				fprintf(stderr, "pmuscope:%s\n", s->instance.events[i].format->name);
+		list_events(&s->instance);
 		break;
 	case CONTROL_STOP:
 		stop(s, SIGTERM);

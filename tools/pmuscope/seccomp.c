@@ -7,10 +7,8 @@
 #include <tracefs.h>
 
 #include "answer.h"
-#include "memory.h"
 #include "pidns.h"
 #include "seccomp.h"
-#include "sysfs.h"
 
 #define DEATH \
 	"the command ended as by SIGSYS, which a seccomp filter sends for a call that it " \
@@ -33,19 +31,32 @@ static void recall_name(struct process *process, long tid)
 	free(names);
 }
 
+/* The name may have newlines of its own, before the one that ends the file. */
+static bool read_name(struct process *process, long tid)
+{
+	char path[64], name[COMM_SIZE];
+	size_t length;
+	FILE *file;
+
+	snprintf(path, sizeof(path), "/proc/%ld/comm", tid);
+	file = fopen(path, "re");
+	if (!file)
+		return false;
+	length = fread(name, 1, sizeof(name), file);
+	fclose(file);
+	if (length)
+		snprintf(process->comm, sizeof(process->comm), "%.*s", (int)length - 1, name);
+	return length;
+}
+
 static void identify(struct process *process, long tid, const struct pidns *ns)
 {
 	long tgid = ns->is_first ? process_status(tid, "Tgid:") : -1;
-	char *path = memory_printf("%ld/comm", tid);
-	char *name = tgid > 0 ? sysfs_line("/proc", path) : NULL;
 
 	process->global_pid = tgid > 0 ? tgid : tid;
 	process->pid = pidns_local(ns, process->global_pid, "");
-	snprintf(process->comm, sizeof(process->comm), "%s", name ?: "[unknown]");
-	if (!name)
+	if (tgid <= 0 || !read_name(process, tid))
 		recall_name(process, tid);
-	free(name);
-	free(path);
 }
 
 bool seccomp_explain_call(struct answer *answer, long tid, long result, const struct pidns *ns)
@@ -56,7 +67,7 @@ bool seccomp_explain_call(struct answer *answer, long tid, long result, const st
 	if ((result >= 0 && !signalled) || (ns->is_first && !process_status(tid, "Seccomp:")))
 		return false;
 	*answer = (struct answer){
-		.caller.uid	= -1,
+		.caller		= { .comm = "[unknown]", .uid = -1 },
 		.call		= "perf_event_open",
 		.error		= signalled ? 0 : -result,
 		.reason		= "seccomp",

@@ -51,9 +51,10 @@ static const struct process *holder_of(const struct open_event *event, long want
 
 static bool is_wanted(const struct survey *survey, const struct answer *answer)
 {
-	/* All else can wait for the close, but by then the rivals have often let go. */
+	/* All else can wait for the close. By then rivals have let go, and tasks have exited. */
 	if (survey->options->workload)
-		return *answer->rivals && process_descends_from_us(&answer->caller);
+		return (*answer->rivals || !strcmp(answer->reason, "removed-by-exec")) &&
+		       process_descends_from_us(&answer->caller);
 	/* ptrace, for one, keeps disabled events on purpose. */
 	return !process_is_kernel(&answer->caller) || !answer_is_unused(answer);
 }

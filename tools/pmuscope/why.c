@@ -225,12 +225,13 @@ static bool can_trace_calls(struct why *why)
 
 static int follow(struct why *why)
 {
-	const struct options *options = why->options;
-	const char *events[] = {
+	static const char * const answers[] = { "perf_refused", "perf_stalled", NULL };
+	static const char * const answers_and_calls[] = {
 		"perf_refused", "perf_stalled", "syscalls:" ENTRY, "syscalls:" EXIT, NULL
 	};
+	const struct options *options = why->options;
 	struct live live = {
-		.events		= events,
+		.events		= can_trace_calls(why) ? answers_and_calls : answers,
 		.quiet		= options->workload && !options->control,
 		.data		= why,
 		.sample		= why_sample,
@@ -247,8 +248,6 @@ static int follow(struct why *why)
 
 	if (options->workload && find_global_pid(why, &live.follow))
 		return EXIT_UNCHECKED;
-	if (!can_trace_calls(why))
-		events[2] = NULL;
 	filter = options->pid ? pidns_filter(&why->ns, options->pid) : NULL;
 	live.filter = filter;
 	status = live_run(&live, options);
