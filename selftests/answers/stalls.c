@@ -1,0 +1,396 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Events that open but do not count, and the list of all events. */
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/mount.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include <kselftest_harness.h>
+
+#include "session.h"
+
+#define CGROUPS		"/sys/fs/cgroup"
+#define CGROUP		CGROUPS "/pmuscope-selftest"
+
+#define CLOCK(...) \
+	((struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE, __VA_ARGS__ })
+#define L3(...) \
+	((struct perf_event_attr){ .type = read_number(PMU_DIR "/amd_l3/type"), __VA_ARGS__ })
+
+/*
+ * Each plot runs in a process of its own, on CPU 0. It returns the event that stalls
+ * with @fault, and counts without.
+ */
+
+static void take_counters(int count)
+{
+	while (count--)
+		open_or_fail(L3(.pinned = 1), -1, 0, -1);
+}
+
+static void crowd_l3(bool fault)
+{
+	take_counters(machine()->counters[UNIT_CACHE] - !fault);
+}
+
+static int pinned(bool fault)
+{
+	crowd_l3(fault);
+	return open_or_fail(L3(.pinned = 1), -1, 0, -1);
+}
+
+static int starved(bool fault)
+{
+	crowd_l3(fault);
+	return open_or_fail(L3(), -1, 0, -1);
+}
+
+static int exclusive(bool fault)
+{
+	take_counters(fault);
+	return open_or_fail(L3(.pinned = 1, .exclusive = 1), -1, 0, -1);
+}
+
+static int pinned_group(bool fault)
+{
+	int leader, event;
+
+	take_counters(machine()->counters[UNIT_CACHE] - 2 + fault);
+	leader = open_or_fail(L3(.pinned = 1, .disabled = 1), -1, 0, -1);
+	event = open_or_fail(L3(), -1, 0, leader);
+	ioctl(leader, PERF_EVENT_IOC_ENABLE, 0);
+	return event;
+}
+
+static int disabled(bool fault)
+{
+	int event = open_or_fail(CLOCK(.disabled = 1), 0, -1, -1);
+
+	if (!fault) {
+		ioctl(event, PERF_EVENT_IOC_ENABLE, 0);
+		ioctl(event, PERF_EVENT_IOC_DISABLE, 0);
+	}
+	return event;
+}
+
+static int disabled_leader(bool fault)
+{
+	return open_or_fail(CLOCK(), 0, -1, open_or_fail(CLOCK(.disabled = fault), 0, -1, -1));
+}
+
+/* Watches a child that runs @program, if any, and has ended or else is still in it. */
+static int watch_exec(struct perf_event_attr attr, const char *program, bool setuid, bool ends)
+{
+	int gate[2], event;
+	pid_t child;
+	char byte;
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate))
+		fail("socketpair: %m");
+	child = fork();
+	if (!child) {
+		close(gate[0]);
+		dup2(gate[1], STDIN_FILENO);
+		dup2(gate[1], STDOUT_FILENO);
+		/* For the kernel, this makes any program a setuid one. */
+		if (setuid && setresuid(NOBODY, 0, 0))
+			_exit(EXIT_FAILURE);
+		if (read(gate[1], &byte, 1) == 1 && program)
+			execlp(program, program, NULL);
+		_exit(0);
+	}
+	close(gate[1]);
+	event = open_or_fail(attr, child, -1, -1);
+	if (write(gate[0], "12", 2) != 2 || (program && read(gate[0], &byte, 1) != 1))
+		fail("%s did not answer", program);
+	if (ends) {
+		close(gate[0]);
+		waitpid(child, NULL, 0);
+	}
+	return event;
+}
+
+static int no_exec(bool fault)
+{
+	return watch_exec(CLOCK(.disabled = 1, .enable_on_exec = 1), fault ? NULL : "cat", false,
+			  true);
+}
+
+static int runs_setuid(bool fault)
+{
+	return watch_exec(CLOCK(), "cat", fault, false);
+}
+
+static int other_cpu(bool fault)
+{
+	return open_or_fail(CLOCK(), 0, fault, -1);
+}
+
+static int switches(bool fault)
+{
+	return open_or_fail(CLOCK(.config = PERF_COUNT_SW_CONTEXT_SWITCHES,
+				  .exclude_kernel = fault), 0, -1, -1);
+}
+
+static int filtered(bool fault)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_TRACEPOINT,
+		.config = read_number(TRACEFS "/events/signal/signal_generate/id"),
+	};
+	int event = open_or_fail(attr, 0, -1, -1);
+
+	if (ioctl(event, PERF_EVENT_IOC_SET_FILTER, format("sig == %d", fault ? SIGHUP : SIGURG)))
+		fail("cannot set a filter: %m");
+	raise(SIGURG);
+	return event;
+}
+
+static int elsewhere(bool fault)
+{
+	struct perf_event_attr attr = CLOCK(.size = sizeof(attr));
+	int event;
+
+	write_text(CGROUP "/cgroup.procs", "0");
+	event = syscall(SYS_perf_event_open, &attr, open(CGROUP, O_RDONLY), fault, -1,
+			PERF_FLAG_PID_CGROUP);
+	if (event < 0)
+		fail("cannot open a cgroup's event: %m");
+	return event;
+}
+
+/* A limit of one sample a tick leaves it throttled for nearly all of each tick. */
+static int throttled(bool fault)
+{
+	return open_or_fail(CLOCK(.sample_period = fault ? 10000 : 1000000000), -1, 1, -1);
+}
+
+static int offline(bool fault)
+{
+	cpu_set_t cpus = online_cpus();
+	int cpu = last_cpu(&cpus), event = open_or_fail(CLOCK(), -1, fault ? cpu : 0, -1);
+
+	if (fault) {
+		write_text(format(CPU_DIR "/cpu%d/online", cpu), "0");
+		write_text(format(CPU_DIR "/cpu%d/online", cpu), "1");
+	}
+	return event;
+}
+
+static const struct plot {
+	const char *reason;
+	int (*play)(bool fault);
+	bool has_holders;
+} plots[] = {
+	{ "pinned-no-counter",		pinned,		true },
+	{ "starved",			starved,	true },
+	{ "exclusive-clash",		exclusive,	true },
+	{ "group-broken",		pinned_group },
+	{ "never-enabled",		disabled },
+	{ "leader-never-enabled",	disabled_leader },
+	{ "no-exec",			no_exec },
+	{ "removed-by-exec",		runs_setuid },
+	{ "task-never-on-cpu",		other_cpu },
+	{ "kernel-excluded",		switches },
+	{ "filter-matches-nothing",	filtered },
+	{ "cgroup-never-ran",		elsewhere },
+	{ "throttled",			throttled },
+	{ "cpu-went-offline",		offline },
+};
+
+static pid_t play(const struct plot *plot, bool fault)
+{
+	pid_t pid = fork();
+	int status;
+
+	if (!pid) {
+		int event;
+
+		run_on(0);
+		event = plot->play(fault);
+		usleep(5000);
+		close(event);
+		_exit(0);
+	}
+	if (waitpid(pid, &status, 0) != pid || status)
+		fail("the plot for %s has failed", plot->reason);
+	return pid;
+}
+
+static void remove_directory(const char *path, const char *unused)
+{
+	rmdir(path);
+}
+
+static void unmount(const char *path, const char *unused)
+{
+	umount(path);
+}
+
+static void make_cgroup(void)
+{
+	if (!exists(CGROUPS "/cgroup.procs")) {
+		if (mount("none", CGROUPS, "cgroup2", 0, NULL))
+			fail("cannot mount cgroup2: %m");
+		undo_add(unmount, CGROUPS, "");
+		/* The perf_event controller comes by itself, but only along with a first other. */
+		write_text(CGROUPS "/cgroup.subtree_control", "+pids");
+	}
+	undo_add(remove_directory, CGROUP, "");
+	if (mkdir(CGROUP, 0700))
+		fail("cannot make %s: %m", CGROUP);
+}
+
+FIXTURE(stalls) {
+};
+
+FIXTURE_SETUP(stalls)
+{
+	NEED_MODULE();
+	NEED(exists(PMU_DIR "/amd_l3"), "needs amd_l3");
+	machine();
+	prctl(PR_SET_NAME, "tester");
+}
+
+FIXTURE_TEARDOWN(stalls)
+{
+	undo_all();
+}
+
+TEST_F(stalls, each_has_its_reason_and_its_control_has_none)
+{
+	pid_t faulty[ARRAY_SIZE(plots)], healthy[ARRAY_SIZE(plots)];
+	struct session why;
+	json_object *lines;
+
+	NEED_DISRUPTIVE();
+	NEED(in_lab() || exists(CGROUPS "/cgroup.procs"), "needs cgroup2 at " CGROUPS);
+	make_cgroup();
+	change_text(SYSCTL("perf_event_max_sample_rate"), "1");
+	why = start_why("", "-a");
+	for (size_t i = 0; i < ARRAY_SIZE(plots); i++) {
+		faulty[i] = play(&plots[i], true);
+		healthy[i] = play(&plots[i], false);
+	}
+	lines = stop_why(&why);
+	EXPECT_EQ(1, why.status);
+
+	for (size_t i = 0; i < ARRAY_SIZE(plots); i++) {
+		json_object *own = with_pid(lines, faulty[i]);
+		json_object *found = with(own, "reason", plots[i].reason);
+
+		EXPECT_EQ(0, count_of(with_pid(lines, healthy[i])))
+			TH_LOG("%s", json_object_to_json_string(with_pid(lines, healthy[i])));
+		EXPECT_EQ(1, count_of(found))
+			TH_LOG("no %s in %s", plots[i].reason, json_object_to_json_string(own));
+		if (count_of(found) != 1)
+			continue;
+		EXPECT_EQ(1, number_of(only(found), "count"));
+		EXPECT_EQ(plots[i].has_holders,
+			  count_of(with_pid(member(only(found), "holders"), faulty[i])));
+	}
+}
+
+TEST_F(stalls, an_open_event_is_told_once_with_its_holder)
+{
+	json_object *line, *holder;
+	struct session why;
+	int gate[2];
+	pid_t child;
+	char byte;
+
+	crowd_l3(true);
+	ASSERT_EQ(0, socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate));
+	child = fork();
+	if (!child) {
+		close(gate[0]);
+		open_or_fail(L3(.config = 9), -1, 0, -1);
+		_exit(write(gate[1], "", 1) != 1 || read(gate[1], &byte, 1));
+	}
+	close(gate[1]);
+	ASSERT_EQ(1, read(gate[0], &byte, 1));
+	open_or_fail(CLOCK(.disabled = 1), 0, -1, -1);
+
+	why = start_why("", format("-p %d", child));
+	tell_why(&why, "snapshot");
+	line = only(findings(&why));
+	EXPECT_STREQ("starved", text_of(line, "reason"));
+	EXPECT_STREQ("amd_l3/config=0x9/", text_of(line, "event"));
+	EXPECT_STREQ("null", text_of(line, "errno"));
+	EXPECT_EQ(child, number_of(line, "pid"));
+	EXPECT_TRUE(says(line, "detail", format("tester[%d] holds", getpid())));
+	holder = only(member(line, "holders"));
+	EXPECT_EQ(machine()->counters[UNIT_CACHE], number_of(holder, "counters"));
+
+	/* The run ends with the process. */
+	close(gate[0]);
+	EXPECT_EQ(1, count_of(finish_why(&why)));
+	EXPECT_EQ(1, why.status);
+}
+
+static json_object *line_of(json_object *lines, int event)
+{
+	__u64 id;
+
+	if (ioctl(event, PERF_EVENT_IOC_ID, &id))
+		fail("cannot get an event's id: %m");
+	return only(with(lines, "id", format("%llu", id)));
+}
+
+TEST_F(stalls, events_lists_what_is_open_and_who_holds_it)
+{
+	int uncore = open_or_fail(L3(.config = 4, .pinned = 1), -1, 0, -1);
+	int sampler = open_or_fail(CLOCK(.sample_period = 700000000), 0, -1, -1);
+	int ended = no_exec(true), copy = fcntl(ended, F_DUPFD_CLOEXEC, 0), status;
+	json_object *lines, *line, *holders;
+
+	ASSERT_NE(MAP_FAILED, mmap(NULL, 3 * 4096, PROT_READ, MAP_SHARED, sampler, 0));
+	lines = parse_lines(run(&status, "pmuscope events --json"));
+	EXPECT_EQ(0, status);
+
+	line = line_of(lines, uncore);
+	EXPECT_STREQ("amd_l3/config=0x4/", text_of(line, "event"));
+	EXPECT_STREQ("active", text_of(line, "state"));
+	EXPECT_STREQ("true", text_of(line, "pinned"));
+	EXPECT_STREQ("(absent)", text_of(line, "reason"));
+	EXPECT_EQ(0, number_of(line, "cpu"));
+	EXPECT_EQ(uncore, number_of(only(with_pid(member(line, "holders"), getpid())), "fd"));
+
+	line = line_of(lines, sampler);
+	EXPECT_STREQ("cpu-clock", text_of(line, "event"));
+	EXPECT_STREQ("tester", text_of(line, "comm"));
+	EXPECT_EQ(getpid(), number_of(line, "target"));
+	EXPECT_EQ(700000000, number_of(line, "period"));
+	EXPECT_EQ(12, number_of(line, "ring_kb"));
+
+	/* It is in no context any more, so only its descriptors lead to it. */
+	line = line_of(lines, copy);
+	holders = with_pid(member(line, "holders"), getpid());
+	EXPECT_STREQ("exited", text_of(line, "state"));
+	EXPECT_STREQ("no-exec", text_of(line, "reason"));
+	EXPECT_EQ(2, count_of(holders));
+}
+
+TEST_F(stalls, events_names_the_nmi_watchdog)
+{
+	cpu_set_t cpus = online_cpus();
+	char *table, *row;
+	int status;
+
+	NEED(!strcmp(try_read(SYSCTL("nmi_watchdog")) ?: "", "1"), "the NMI watchdog is off");
+	table = run(&status, "pmuscope events");
+	row = lines_with(table, "cycles");
+	EXPECT_EQ(0, status);
+	EXPECT_NE(NULL, strstr(row, "kernel: NMI watchdog"));
+	if (in_lab())
+		EXPECT_NE(NULL, strstr(row, format(" %s ", format_cpus(&cpus))));
+}
+
+int main(int argc, char **argv)
+{
+	return run_with_module(test_harness_run, argc, argv);
+}

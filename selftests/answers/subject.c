@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The program that the tests have explained. It takes its arguments as steps:
+ *
+ *	refuse=N	be refused N times
+ *	name=TEXT	take that name
+ *	seccomp=ACTION	forbid perf_event_open()
+ *	fork		go on in a child, and end with its status
+ *	hello		print the uid and the pid, and a word on standard error
+ *	wait=FD		read a byte
+ *	exit=STATUS
+ */
+#include <limits.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include "session.h"
+
+static void go_on_in_child(void)
+{
+	int status;
+
+	if (fork())
+		exit(wait(&status) > 0 && WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_FAILURE);
+}
+
+static void take_step(const char *step, const char *value)
+{
+	long number = strtol(value, NULL, 0);
+	char byte;
+
+	if (!strcmp(step, "refuse")) {
+		while (number--)
+			refuse(LONG_MAX);
+	} else if (!strcmp(step, "name")) {
+		prctl(PR_SET_NAME, value);
+	} else if (!strcmp(step, "seccomp")) {
+		setrlimit(RLIMIT_CORE, &(struct rlimit){});
+		forbid_perf(number);
+	} else if (!strcmp(step, "fork")) {
+		go_on_in_child();
+	} else if (!strcmp(step, "hello")) {
+		dprintf(STDOUT_FILENO, "uid=%d pid=%d\n", getuid(), getpid());
+		dprintf(STDERR_FILENO, "hello\n");
+	} else if (!strcmp(step, "wait")) {
+		if (read((int)number, &byte, 1) != 1)
+			fail("nobody said to go on");
+	} else if (!strcmp(step, "exit")) {
+		exit((int)number);
+	} else {
+		fail("there is no step \"%s\"", step);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	for (int i = 1; i < argc; i++) {
+		const char *step = strsep(&argv[i], "=");
+
+		take_step(step, argv[i] ?: "");
+	}
+	return 0;
+}
