@@ -64,22 +64,27 @@ static struct perf_event_context *context_of(unsigned long pmu, unsigned int cpu
 	return pms_peek_pointer(ctx + back_pointer) == pmu ? (void *)ctx : NULL;
 }
 
-/* With a @pmu of 0, visits the events of all. */
-static void visit(struct perf_event_context *ctx, unsigned long pmu,
+/* With a @pmu of 0, visits the events of all. False if there are too many. */
+static bool visit(struct perf_event_context *ctx, unsigned long pmu,
 		  const struct pms_context_visitor *visitor, void *data)
 {
 	struct perf_event *event;
 	unsigned long flags;
+	int count = 0;
 
 	if (!ctx)
-		return;
+		return true;
 	raw_spin_lock_irqsave(&ctx->lock, flags);
-	list_for_each_entry(event, &ctx->event_list, event_entry)
+	list_for_each_entry(event, &ctx->event_list, event_entry) {
+		if (++count > PMS_MAX_VISITS)
+			break;
 		if (!pmu || (unsigned long)event->pmu == pmu)
 			visitor->event(event, data);
+	}
 	if (visitor->last)
 		visitor->last(data);
 	raw_spin_unlock_irqrestore(&ctx->lock, flags);
+	return count <= PMS_MAX_VISITS;
 }
 
 bool pms_context_visit(unsigned long pmu, unsigned int cpu,
@@ -87,47 +92,51 @@ bool pms_context_visit(unsigned long pmu, unsigned int cpu,
 {
 	struct perf_event_context *ctx = context_of(pmu, cpu);
 
-	visit(ctx, pmu, visitor, data);
-	return ctx;
+	return ctx && visit(ctx, pmu, visitor, data);
 }
 
 /* Needs RCU. A task has one context, or before the rewrite one for each kind of PMU. */
-static void visit_task(struct task_struct *task, unsigned long pmu,
+static bool visit_task(struct task_struct *task, unsigned long pmu,
 		       const struct pms_context_visitor *visitor, void *data)
 {
 	unsigned long first = (unsigned long)&task->perf_event_ctxp, at;
+	bool whole = true;
 
 	for (at = first; at < first + sizeof(task->perf_event_ctxp); at += sizeof(void *))
-		visit((void *)pms_peek_pointer(at), pmu, visitor, data);
+		whole &= visit((void *)pms_peek_pointer(at), pmu, visitor, data);
+	return whole;
 }
 
 /* The ring also passes through the list's head, which has no context that points back. */
-static void visit_cpu(unsigned int cpu, const struct pms_context_visitor *visitor, void *data)
+static bool visit_cpu(unsigned int cpu, const struct pms_context_visitor *visitor, void *data)
 {
 	unsigned long pmu = software_pmu;
+	bool whole = true;
 	int steps = 0;
 
 	do {
-		visit(context_of(pmu, cpu), 0, visitor, data);
+		whole &= visit(context_of(pmu, cpu), 0, visitor, data);
 		pmu = pms_peek_pointer(pmu + offsetof(struct pmu, entry.next)) -
 		      offsetof(struct pmu, entry);
 	} while (pms_contexts_by_pmu() && pmu != software_pmu && ++steps < MAX_PMUS);
+	return whole;
 }
 
 bool pms_context_visit_all(const struct pms_context_visitor *visitor, void *data)
 {
 	struct task_struct *process, *task;
+	bool whole = true;
 	unsigned int cpu;
 
 	if (!software_pmu)
 		return false;
 	rcu_read_lock();
 	for_each_possible_cpu(cpu)
-		visit_cpu(cpu, visitor, data);
+		whole &= visit_cpu(cpu, visitor, data);
 	for_each_process_thread(process, task)
-		visit_task(task, 0, visitor, data);
+		whole &= visit_task(task, 0, visitor, data);
 	rcu_read_unlock();
-	return true;
+	return whole;
 }
 
 static void count_rival(const struct perf_event *event, void *tally)
@@ -152,4 +161,15 @@ void pms_context_list_rivals(const struct perf_event *event, char text[PMS_HOLDE
 		visit_task(task, pmu, &visitor, &tally);
 	pms_tally_spell(&tally, text);
 	rcu_read_unlock();
+}
+
+void pms_pmu_name(char *name, size_t size, const struct pmu *pmu)
+{
+	unsigned long text = pms_peek_pointer((unsigned long)pmu + offsetof(struct pmu, name));
+
+	/* Older kernels leave the two software clocks without a name. */
+	if (text)
+		pms_peek_word(name, size, text);
+	else
+		strscpy(name, pmu ? "software" : "none", size);
 }

@@ -7,6 +7,9 @@
 
 #include "kernel/holder.h"
 
+/* Of one context. Users decide how many there are, and a visit keeps interrupts off. */
+#define PMS_MAX_VISITS	4096
+
 /* Both run under the context's lock, so no event is half way onto a counter. */
 struct pms_context_visitor {
 	void (*event)(const struct perf_event *event, void *data);
@@ -31,10 +34,7 @@ void pms_context_list_rivals(const struct perf_event *event, char text[PMS_HOLDE
 
 bool pms_contexts_by_pmu(void);
 
-/* Older kernels leave the two software clocks without a name. */
-static inline const char *pms_pmu_name(const struct pmu *pmu)
-{
-	return (pmu ? pmu->name : NULL) ?: "software";
-}
+/* One word, even if @pmu is NULL or has been freed. */
+void pms_pmu_name(char *name, size_t size, const struct pmu *pmu);
 
 #endif

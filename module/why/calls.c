@@ -169,7 +169,10 @@ static bool is_meant(const struct pmu *pmu, const struct perf_event *event)
 	bool generic = event->attr.type == PERF_TYPE_HARDWARE ||
 		       event->attr.type == PERF_TYPE_HW_CACHE;
 
-	return pmu->type == (generic ? PERF_TYPE_RAW : event->attr.type) && pmu->name;
+	/* A hybrid CPU has a PMU for each kind of core: cpu_core, cpu_atom. */
+	if (generic)
+		return pmu->name && strstarts(pmu->name, "cpu") && strcmp(pmu->name, "cpu_clock");
+	return pmu->name && pmu->type == event->attr.type;
 }
 
 /* perf may offer an event to each PMU in turn, and ENOENT then means "not mine". */

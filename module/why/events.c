@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/cpu.h>
 #include <linux/fdtable.h>
 #include <linux/sched/signal.h>
 #include <linux/trace_events.h>
@@ -8,6 +9,9 @@
 #include "why/events.h"
 #include "why/gather.h"
 #include "why/stalls.h"
+
+/* Each is a walk of a context. */
+#define MAX_RIVAL_LISTS	256
 
 static const char *state_name(enum perf_event_state state)
 {
@@ -63,10 +67,10 @@ static void show_event(const struct perf_event *event, void *data)
 	char pmu[PMS_PMU_NAME_LEN], name[PMS_EVENT_NAME_LEN];
 
 	/* The copies that tasks inherit go with their parent. */
-	if (event->parent)
+	if (event->parent || seq_has_overflowed(m))
 		return;
 
-	pms_peek_word(pmu, sizeof(pmu), (unsigned long)pms_pmu_name(event->pmu));
+	pms_pmu_name(pmu, sizeof(pmu), READ_ONCE(event->pmu));
 	seq_printf(m, "event id=%llu pmu=%s type=%u config=0x%llx cpu=%d target=%d state=%s",
 		   event->id, pmu, event->attr.type, event->attr.config, event->cpu,
 		   event->hw.target ? task_pid_vnr(event->hw.target) : -1,
@@ -91,18 +95,19 @@ static void show_event(const struct perf_event *event, void *data)
 struct descriptors {
 	struct seq_file *m;
 	struct task_struct *task;
+	int *rival_lists;	/* so far */
 };
 
 /* This takes the contexts' locks, which is why it is no part of the event's own line. */
-static void show_rivals(struct seq_file *m, const struct perf_event *event)
+static void show_rivals(const struct descriptors *of, const struct perf_event *event)
 {
 	const struct pms_stall *stall = pms_stall_of(event);
 	char rivals[PMS_HOLDERS_LEN];
 
-	if (!stall || !stall->has_rivals)
+	if (!stall || !stall->has_rivals || ++*of->rival_lists > MAX_RIVAL_LISTS)
 		return;
 	pms_context_list_rivals(event, rivals);
-	seq_printf(m, " rivals=%s", rivals);
+	seq_printf(of->m, " rivals=%s", rivals);
 }
 
 /* The table's lock keeps the file, and so the event. */
@@ -120,16 +125,16 @@ static int show_descriptor(const void *data, struct file *file, unsigned int fd)
 	pms_holder_of_task(&holder, (unsigned long)of->task);
 	seq_printf(of->m, "holder id=%llu fd=%u", event->id, fd);
 	show_process(of->m, &holder, of->task);
-	show_rivals(of->m, event);
+	show_rivals(of, event);
 	seq_putc(of->m, '\n');
-	return 0;
+	return seq_has_overflowed(of->m);
 }
 
 /* Threads nearly always share one table, and a leader that has exited has none. */
-static void show_descriptors(struct seq_file *m, struct task_struct *process)
+static void show_descriptors(struct seq_file *m, struct task_struct *process, int *rival_lists)
 {
 	const struct files_struct *shown = NULL;
-	struct descriptors of = { m };
+	struct descriptors of = { .m = m, .rival_lists = rival_lists };
 
 	for_each_thread(process, of.task) {
 		task_lock(of.task);
@@ -145,13 +150,19 @@ int pms_events_show(struct seq_file *m, void *unused)
 {
 	static const struct pms_context_visitor visitor = { .event = show_event };
 	struct task_struct *process;
+	int rival_lists = 0;
 
+	/* An event that hotplug is moving to another CPU would look lost. */
+	cpus_read_lock();
 	seq_printf(m, "reader global_pid=%d\n", task_tgid_nr(current));
 	if (!pms_context_visit_all(&visitor, m))
-		seq_puts(m, "unreachable detail=perf's contexts cannot be found\n");
+		seq_printf(m,
+			   "unreachable detail=perf's contexts cannot be found, or one has over %d events\n",
+			   PMS_MAX_VISITS);
 	rcu_read_lock();
 	for_each_process(process)
-		show_descriptors(m, process);
+		show_descriptors(m, process, &rival_lists);
 	rcu_read_unlock();
+	cpus_read_unlock();
 	return 0;
 }

@@ -103,13 +103,16 @@ static enum pms_pmu_kind kind_of(const char *name)
 void pms_gather_sight(struct pms_sighting *seen, const struct perf_event *event,
 		      const struct pmu *pmu)
 {
-	strscpy(seen->pmu, pms_pmu_name(pmu), sizeof(seen->pmu));
+	/* Newer kernels take a PMU away from under its open events: it may be NULL, or freed. */
+	int context = peek_int((unsigned long)pmu + offsetof(struct pmu, task_ctx_nr));
+
+	pms_pmu_name(seen->pmu, sizeof(seen->pmu), pmu);
 	seen->kind = kind_of(seen->pmu);
 	seen->cpu = event->cpu;
-	seen->capabilities = pmu->capabilities;
-	seen->system_wide = pmu->task_ctx_nr == perf_invalid_context;
-	seen->software = pmu->task_ctx_nr == perf_sw_context;
-	seen->has_aux = pmu->setup_aux;
+	seen->capabilities = peek_int((unsigned long)pmu + offsetof(struct pmu, capabilities));
+	seen->system_wide = context == perf_invalid_context;
+	seen->software = context == perf_sw_context;
+	seen->has_aux = pms_peek_pointer((unsigned long)pmu + offsetof(struct pmu, setup_aux));
 	/* The last thing that AMD's driver does to an event that it takes. */
 	seen->driver_took_it = event->hw.idx == -1;
 	seen->identity = pmu;
@@ -263,7 +266,8 @@ void pms_gather_open(struct pms_request *r, const void __user *user_attr,
 
 	if (r->kind == PMS_PMU_KPROBE || r->kind == PMS_PMU_UPROBE)
 		gather_probe_name(r);
-	if (r->kind == PMS_PMU_KPROBE && !attr.config1)
+	/* The time of this look-up would tell anyone else where the kernel is. */
+	if (r->kind == PMS_PMU_KPROBE && !attr.config1 && r->perfmon)
 		r->address_has_symbol = !pms_symbol_has_prefix(attr.config2, "0x");
 	r->in_entry_area = attr.bp_addr < CPU_ENTRY_AREA_BASE + CPU_ENTRY_AREA_MAP_SIZE &&
 			   attr.bp_addr + attr.bp_len - 1 >= CPU_ENTRY_AREA_BASE;
@@ -276,7 +280,7 @@ static void gather_event(struct pms_request *r, struct perf_event *event, struct
 
 	memcpy(&r->attr, &event->attr, sizeof(r->attr));
 	gather_setting(r);
-	pms_gather_sight(seen, event, event->pmu);
+	pms_gather_sight(seen, event, READ_ONCE(event->pmu));
 	gather_pmu(r, seen);
 	/* Newer kernels overwrite a clock's type with a number that no caller knows. */
 	if (r->kind == PMS_PMU_SOFTWARE)

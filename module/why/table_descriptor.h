@@ -2,6 +2,10 @@
 /* Mappings and ioctls of a perf descriptor. See table.h. */
 
 /* perf_mmap(). An offset other than 0 asks for the AUX area. */
+REFUSAL("pmu-gone", MMAP | IOCTL, ENODEV, INFERRED,
+	true,
+	"the event's PMU has been removed, as when its device is unbound",
+	"close the event, and open another once the PMU is back")
 REFUSAL("mmap-inherited", MMAP, EINVAL, OBSERVED,
 	r->given_cpu == -1 && a->inherit,
 	"an inherited event on any CPU cannot have a ring, since its tasks would race for it",

@@ -203,6 +203,10 @@ REFUSAL("no-such-generic-event", INIT, EINVAL, INFERRED,
 	r->kind == PMS_PMU_CORE && is_generic(a) && a->config >> 32,
 	"this kernel takes no PMU in the high half of config {#config}",
 	"leave the high half 0")
+REFUSAL("generic-event-unmapped", INIT, ENOENT, INFERRED,
+	r->kind == PMS_PMU_CORE && is_generic(a) && strcmp(r->pmu, "cpu"),
+	"{pmu} has no counterpart of the generic event {#config}, or does not cover CPU {cpu}",
+	"use the CPUs in /sys/bus/event_source/devices/{pmu}/cpus, or another event")
 REFUSAL("generic-event-unmapped", INIT, ENOENT, OBSERVED,
 	r->kind == PMS_PMU_CORE && is_generic(a),
 	"this CPU has no counterpart of the generic event {#config} of type {type}",

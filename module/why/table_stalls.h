@@ -17,7 +17,7 @@
 	      "the event is in error: its pinned group found no counters, or lost an event it needs",
 	      "pin fewer events, and close a group's leader last")
 	STALL("cpu-went-offline", OBSERVED, false,
-	      s->detached && !s->on_task,
+	      s->detached && !s->on_task && !s->exited,
 	      "its CPU went offline, which froze it for good, even if the CPU has come back",
 	      "open it again after the hotplug")
 	STALL("removed-by-exec", INFERRED, false,
@@ -33,12 +33,18 @@
 	      "it waits for an exec to enable it, and its task has made none",
 	      "clear enable_on_exec and disabled, or use PERF_EVENT_IOC_ENABLE")
 	STALL("never-enabled", OBSERVED, false,
-	      !s->ever_ran && !s->ever_enabled && (s->off || (s->exited && s->opened_disabled)),
+	      !s->ever_ran && !s->ever_enabled && s->opened_disabled && s->off &&
+	      !s->on_task && !s->in_cgroup,
 	      "it was opened disabled, and never enabled",
 	      "clear attr.disabled, or use PERF_EVENT_IOC_ENABLE")
-	STALL("leader-never-enabled", OBSERVED, false,
+	/* The clock of these stands still while their target does not run. */
+	STALL("never-enabled", INFERRED, false,
+	      !s->ever_ran && !s->ever_enabled && s->opened_disabled && (s->off || s->exited),
+	      "it was opened disabled, and never enabled while its target ran",
+	      "clear attr.disabled, or use PERF_EVENT_IOC_ENABLE")
+	STALL("leader-never-enabled", INFERRED, false,
 	      !s->ever_ran && !s->ever_enabled && s->leader_off,
-	      "the leader of its group was never enabled",
+	      "the leader of its group was never enabled while it could have counted",
 	      "enable the leader")
 	STALL("cgroup-never-ran", INFERRED, false,
 	      !s->ever_ran && !s->ever_enabled && s->in_cgroup,

@@ -39,6 +39,12 @@ static const char *call_of(enum pms_stage stage)
 	return stage == PMS_MMAP || stage == PMS_SPLIT ? "mmap" : "perf_event_open";
 }
 
+/* Of a kprobe or a breakpoint. Others than the caller may be able to read the log. */
+static bool names_kernel_address(const struct pms_request *request)
+{
+	return request->attr.config1 > TASK_SIZE_MAX || request->attr.config2 > TASK_SIZE_MAX;
+}
+
 void pms_tell_refusal(const struct pms_request *request)
 {
 	const struct pms_reason *reason = pms_reason_for(request);
@@ -49,7 +55,7 @@ void pms_tell_refusal(const struct pms_request *request)
 	answer->err = request->err;
 	answer->reason = reason->id;
 	answer->certainty = pms_certainty_name(reason->certainty);
-	answer->pmu = request->pmu;
+	memcpy(answer->pmu, request->pmu, sizeof(answer->pmu));
 	answer->type = request->attr.type;
 	answer->config = request->attr.config;
 	answer->event = 0;
@@ -61,6 +67,8 @@ void pms_tell_refusal(const struct pms_request *request)
 	pms_reason_spell(answer->fix, reason->fix, request);
 
 	trace_perf_refused(answer);
+	if (names_kernel_address(request))
+		strscpy(answer->detail, "the details are in the trace", sizeof(answer->detail));
 	pms_debug("perf_refused: call=%s errno=%d reason=%s certainty=%s comm=%s pid=%d: %s; %s\n",
 		  answer->call, answer->err, answer->reason, answer->certainty, answer->task.comm,
 		  answer->task.pid, answer->detail, answer->fix);
@@ -78,7 +86,7 @@ void pms_tell_stall(const struct perf_event *event)
 	answer->err = 0;
 	answer->reason = stall->id;
 	answer->certainty = pms_certainty_name(stall->certainty);
-	answer->pmu = pms_pmu_name(event->pmu);
+	pms_pmu_name(answer->pmu, sizeof(answer->pmu), READ_ONCE(event->pmu));
 	answer->type = event->attr.type;
 	answer->config = event->attr.config;
 	answer->event = event->id;

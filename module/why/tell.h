@@ -18,7 +18,7 @@ struct pms_answer {
 	uid_t uid;
 	char pids[PMS_PIDS_LEN];	/* "namespace:pid" in each pid namespace but the first */
 
-	const char *pmu;
+	char pmu[PMS_PMU_NAME_LEN];
 	char name[PMS_EVENT_NAME_LEN];
 	u32 type;
 	u64 config, event;
