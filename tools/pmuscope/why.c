@@ -97,7 +97,9 @@ static void tell_losses(struct why *why)
 	if (!why->lost)
 		return;
 	output_problem("lost", "%ld records came too fast to be read, so counts are too low; %s",
-		       why->lost, "follow fewer processes, with -p PID or -- CMD");
+		       why->lost, why->options->pid || why->options->workload ?
+		       "a rare answer may be missing, so cure the commonest and run again" :
+		       "follow fewer processes, with -p PID or -- CMD");
 	why->lost = 0;
 	why->loss_told_at = why->time;
 }
