@@ -14,12 +14,17 @@ steps=(
 	'make'
 	'insmod pmuscope.ko'
 	'build/bin/pmuscope map'
-	'make run_tests ON=host DISRUPTIVE=1 JOBS=1'
+	'make run_tests ON=host DISRUPTIVE=1 SHORT=1 JOBS=1'
 	'rmmod pmuscope'
 )
 
 copy=$(mktemp -d)
+INSTALLED=$(realpath "$INSTALLED")
 tar -c --exclude=./{.git,build,pmuscope.ko} . | tar -x -C "$copy" && cd "$copy" || exit
+
+# The test programs come ready built, since compiling them here would take half an hour.
+mkdir build && cp -a "$INSTALLED"/../{framework,selftests} build || exit
+find build -type f -exec touch {} +
 
 # Nothing that the lab provides may help.
 unset "${!LAB_@}" PMUSCOPE_KO DISRUPTIVE

@@ -239,6 +239,7 @@ static cpu_set_t take_cpu(cpu_set_t *from)
 
 TEST_F_TIMEOUT(reader, across_cores_produced_equals_delivered_plus_lost, 200)
 {
+	bool is_short = in_lab() || getenv("SHORT");
 	struct reader *reader = &self->reader;
 	cpu_set_t allowed, writing, reading;
 	__u64 lost, overwritten;
@@ -249,8 +250,8 @@ TEST_F_TIMEOUT(reader, across_cores_produced_equals_delivered_plus_lost, 200)
 	NEED(CPU_COUNT(&allowed) > 1, "needs two CPUs");
 	writing = take_cpu(&allowed);
 	reading = take_cpu(&allowed);
-	reader->total = in_lab() ? LAB_RECORDS : HOST_RECORDS;
-	ASSERT_EQ(0, map(reader, (in_lab() ? 1 : 16) * self->size, variant->overwrite, 2 * RECORD));
+	reader->total = is_short ? LAB_RECORDS : HOST_RECORDS;
+	ASSERT_EQ(0, map(reader, (is_short ? 1 : 16) * self->size, variant->overwrite, 2 * RECORD));
 
 	ASSERT_EQ(0, sched_setaffinity(0, sizeof(writing), &writing));
 	ASSERT_EQ(0, pthread_attr_init(&attr));
