@@ -15,26 +15,24 @@ struct symptoms {
 	bool task_lives, samples, filtered, fires_in_excluded_kernel;
 };
 
-#define STALL(id, certainty, rivals, condition, detail, fix) \
-	{ id, PMS_##certainty, rivals, detail, fix },
-static const struct pms_stall stalls[] = {
-#include "why/table_stalls.h"
-};
+static void consider(const struct pms_stall **found, const struct pms_stall *row, bool holds)
+{
+	if (!*found && holds)
+		*found = row;
+}
 
-#undef STALL
-#define STALL(id, certainty, rivals, condition, detail, fix) (condition),
+#define STALL(id, certainty, rivals, condition, detail, fix) {				\
+	static const struct pms_stall row = { id, PMS_##certainty, rivals, detail, fix };	\
+											\
+	consider(&found, &row, condition);						\
+}
 
 static const struct pms_stall *diagnose(const struct symptoms *s)
 {
-	const bool holds[] = {
-#include "why/table_stalls.h"
-	};
-	size_t i;
+	const struct pms_stall *found = NULL;
 
-	for (i = 0; i < ARRAY_SIZE(stalls); i++)
-		if (holds[i])
-			return &stalls[i];
-	return NULL;
+#include "why/table_stalls.h"
+	return found;
 }
 
 static bool is_software(const struct perf_event *event, u64 config)
