@@ -250,8 +250,8 @@ static int set_up(struct session *s)
 	const struct live *live = s->live;
 	sigset_t mask;
 
-	if (open_control(s) || status_sum_losses(&s->missed, options->debugfs) ||
-	    catch_signals(s, &mask))
+	if (open_control(s) || workload_check_user(options->user) ||
+	    status_sum_losses(&s->missed, options->debugfs) || catch_signals(s, &mask))
 		return -1;
 	if (instance_create(&s->instance, live->events, live->filter, live->cpus) ||
 	    (live->follow && instance_follow(&s->instance, live->follow)))

@@ -27,6 +27,16 @@ static const struct passwd *find_user(const char *user)
 	return getpwnam(user);
 }
 
+static int unknown_user(const char *user)
+{
+	return output_problem("usage", "unknown user '%s'; name one with --user", user);
+}
+
+int workload_check_user(const char *user)
+{
+	return user && !find_user(user) ? unknown_user(user) : 0;
+}
+
 static bool become(const struct passwd *user)
 {
 	return !initgroups(user->pw_name, user->pw_gid) && !setgid(user->pw_gid) &&
@@ -70,8 +80,7 @@ int workload_prepare(struct workload *workload, char **argv, const char *user,
 	if (user) {
 		account = find_user(user);
 		if (!account)
-			return output_problem("usage", "unknown user '%s'; name one with --user",
-					      user);
+			return unknown_user(user);
 	}
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))

@@ -14,6 +14,9 @@ struct workload {
 	int status;	/* as a shell would give it */
 };
 
+/* Fails if @user, which may be NULL, is unknown. */
+int workload_check_user(const char *user);
+
 /*
  * Forks a child that waits, so that it inherits nothing that is set up later. It will
  * run as @user, or if that is NULL as sudo's caller, with the signal mask @mask.
