@@ -23,7 +23,7 @@
 #ifdef CONFIG_CGROUP_PERF
 #define pms_event_in_cgroup(event)	(!!(event)->cgrp)
 #else
-#define pms_event_in_cgroup(event)	false
+#define pms_event_in_cgroup(event)	((void)(event), false)
 #endif
 
 /* __assign_str() lost its second argument, so strings are copied by hand. */

@@ -13,7 +13,7 @@ struct pms_probe {
 	kretprobe_handler_t leave;
 	size_t data_size;
 	bool optional;			/* some kernels have no such function */
-	kprobe_pre_handler_t hit;	/* in place of the two above: takes no lock, so suits NMIs */
+	kprobe_pre_handler_t hit;	/* for NMIs, in place of the two above */
 };
 
 struct pms_probe_slot;

@@ -22,6 +22,7 @@ setup()
 	# As another user than root, the command leaves tracefs alone.
 	if ((EUID == 0)); then
 		cp "$(command -v pmuscope)" "$BATS_TEST_TMPDIR/pmuscope"
+		# shellcheck disable=SC2317 # it stands in for the command
 		pmuscope() { setpriv --reuid 65534 /proc/self/fd/9 "$@" 9<"$BATS_TEST_TMPDIR/pmuscope"; }
 	fi
 	online=$(sed -n 's/^processor\s*: //p' /proc/cpuinfo | xargs)

@@ -102,8 +102,9 @@ TEST_F_TIMEOUT(owners, without_the_module_the_watchdog_is_inferred, 60)
 
 static pid_t start_recorder(int number)
 {
-	return spawn(format("perf record -q -B -N --no-bpf-event -e cycles -c %d -C %d %s%d sleep 2",
-			    3000000 + 1100000 * number, BUSY_CPU, "-o /tmp/perf.", number));
+	return spawn(format("perf record -q -B -N --no-bpf-event -e cycles -c %d -C %d %s%d %s",
+			    3000000 + 1100000 * number, BUSY_CPU, "-o /tmp/perf.", number,
+			    "sleep 2"));
 }
 
 static long samples_of(int number)
@@ -140,7 +141,8 @@ TEST_F_TIMEOUT(owners, four_sources_at_once_each_get_their_own, 120)
 						count_of(&report,
 							 format("perf (pid %d)", recorders[i]))));
 	EXPECT_TRUE(is_within_a_percent(ticks, count_of(&report, "ticker_overflow [ticker]")));
-	EXPECT_STREQ("rmmod ticker", text_in(find_line(&report, BUSY_CPU, "kind", "kernel"), "fix"));
+	EXPECT_STREQ("rmmod ticker",
+		     text_in(find_line(&report, BUSY_CPU, "kind", "kernel"), "fix"));
 	dog = find_line(&report, BUSY_CPU, "kind", "watchdog");
 	EXPECT_GT(number_in(dog, "interval_ns"), 700000000);
 	EXPECT_LT(number_in(dog, "interval_ns"), 1300000000);
@@ -202,7 +204,8 @@ static void hasten_counter(void)
 	msr = open(format("/dev/cpu/%d/msr", BUSY_CPU), O_RDWR);
 	for (int n = 0; n < CORE_COUNTERS; n++)
 		if (pread(msr, &control, sizeof(control), MSR_CONTROL(n)) > 0 &&
-		    (control & COUNTER_ON) && pwrite(msr, &nearly, sizeof(nearly), MSR_COUNT(n)) > 0)
+		    (control & COUNTER_ON) &&
+		    pwrite(msr, &nearly, sizeof(nearly), MSR_COUNT(n)) > 0)
 			return;
 	fail("cannot find the running counter");
 }

@@ -268,12 +268,8 @@ static int set_up(struct session *s)
 	const struct live *live = s->live;
 	sigset_t mask;
 
-<<<<<<< HEAD
-	if (open_control(s) || count_missed(s, &s->missed) || catch_signals(s, &mask))
-=======
-	if (open_control(s) || workload_check_user(options->user) ||
-	    status_sum_losses(&s->missed, options->debugfs) || catch_signals(s, &mask))
->>>>>>> why
+	if (open_control(s) || workload_check_user(options->user) || count_missed(s, &s->missed) ||
+	    catch_signals(s, &mask))
 		return -1;
 	if (*live->events &&
 	    (instance_create(&s->instance, live->events, live->filter, live->cpus) ||

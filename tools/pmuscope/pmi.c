@@ -347,7 +347,7 @@ static int pmi_run(const struct options *options)
 	}
 
 	if (check_module(&pmi)) {
-		fprintf(stderr, "pmuscope: going on without the module, so the report is inferred\n");
+		fprintf(stderr, "pmuscope: without the module, the report is inferred\n");
 		pmi.setting.inferred = true;
 		live.without_module = true;
 		live.events = may_trace_nmis() ? kernels : kernels + 1;

@@ -98,7 +98,7 @@ static struct remedy stop_watchdog(const struct cpu_sources *cpu, const struct s
 			cpus_add(&rest, other);
 	if (!cpu->isolated || !cpus_count(&rest))
 		return (struct remedy){ memory_printf("sysctl kernel.nmi_watchdog=0"),
-			"hard lockups go unreported on all CPUs; the soft lockup timer still ticks" };
+			"hard lockups go unreported on all CPUs; the soft lockup timer stays" };
 
 	list = cpulist_format(&rest);
 	remedy.fix = memory_printf("sysctl kernel.watchdog_cpumask=%s", list);
@@ -122,21 +122,21 @@ static struct remedy remedy_for(const struct source *row, const struct cpu_sourc
 	case SOURCE_WATCHDOG:
 		return stop_watchdog(cpu, setting);
 	case SOURCE_KVM:
-		return no_command("start the guest with -cpu host,pmu=off; it then has no counters");
+		return no_command("start the guest with -cpu host,pmu=off: no counters");
 	case SOURCE_KERNEL:
 	case SOURCE_OTHER_NMI:
 		if (!module)
-			return no_command("that is part of the kernel, and no setting of perf stops it");
+			return no_command("that is built in; no setting of perf stops it");
 		return (struct remedy){
 			memory_printf("rmmod %.*s", (int)strcspn(module + 1, "] "), module + 1),
 			"all else that this module does stops too" };
 	case SOURCE_PROCESS:
 		if (!pid)
-			return no_command("a mapping or a BPF link or map keeps it; see bpftool link");
+			return no_command("a mapping or BPF keeps it; see bpftool link");
 		return (struct remedy){ memory_printf("kill %ld", pid),
 					"that process ends, and its measurement with it" };
 	case SOURCE_UNCLAIMED:
-		return no_command("a few are PMIs that came late; look to firmware or devices for more");
+		return no_command("a few are late PMIs; for more, look to firmware or devices");
 	case SOURCE_UNKNOWN_USER:
 		return no_command("load the module to name them");
 	default:
@@ -201,8 +201,8 @@ void sources_print(struct cpu_sources *cpu, const struct setting *setting)
 	if (cpu->nmis < 0)
 		output_printf("it went offline, so /proc/interrupts cannot be compared\n");
 	else
-		output_printf("/proc/interrupts has %ld NMIs and %ld PMIs; unexplained: %ld and %ld\n",
-			      cpu->nmis, cpu->pmis, cpu->nmis - cpu->seen_nmis,
+		output_printf("/proc/interrupts has %ld NMIs and %ld PMIs; %s: %ld and %ld\n",
+			      cpu->nmis, cpu->pmis, "unexplained", cpu->nmis - cpu->seen_nmis,
 			      cpu->pmis - cpu->seen_pmis);
 	sort_rows(cpu);
 	for (size_t i = 0; i < cpu->count; i++)

@@ -55,8 +55,8 @@ int typed_cpus(const char *option, const char *text, struct cpus *cpus)
 			return output_problem("usage", "%s: '%s' is no list of CPUs, such as 2-5,8",
 					      option, text);
 		if (last < first)
-			return output_problem("usage", "%s: the range %ld-%ld is reversed; give %ld-%ld",
-					      option, first, last, last, first);
+			return output_problem("usage", "%s: the range %ld-%ld is reversed",
+					      option, first, last);
 		for (long cpu = first; cpu <= last; cpu++) {
 			if (cpu >= MAX_CPUS || !cpus_has(&online, (int)cpu))
 				return refuse_cpu(option, cpu, &online);
@@ -64,7 +64,7 @@ int typed_cpus(const char *option, const char *text, struct cpus *cpus)
 		}
 	}
 	if (!cpus_count(cpus))
-		return output_problem("usage", "%s names no CPU; leave it out to watch all", option);
+		return output_problem("usage", "%s names no CPU; leave it out for all", option);
 	return 0;
 }
 
