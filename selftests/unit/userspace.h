@@ -21,7 +21,7 @@
 #define s64	__s64
 
 #define ARRAY_SIZE(array)		(sizeof(array) / sizeof(*(array)))
-#define sizeof_field(type, member)	sizeof((type){}.member)
+#define sizeof_field(type, member)	sizeof((*(type *)0).member)
 #define kvcalloc(count, size, flags)	calloc(count, size)
 #define kvfree(memory)			free(memory)
 #define hweight64(word)			__builtin_popcountll(word)
