@@ -11,11 +11,14 @@ define help
 make [all]      the module and the command
 make module     pmuscope.ko, for the kernel whose headers are in KDIR
 make command    build/bin/pmuscope
+make manual     the manual as HTML, and the man page
 make demo       trace a CPU's removal and return, in the lab
 make run_tests  the selftests: here if this machine has uncore counters, else in the lab
 make matrix     the selftests on every kernel and machine of the lab
 make mutants    the rules against drivers with planted faults
 make soak       1,000 random hotplug steps on every kernel, with no false alarm
+make stress     the selftests and a seeded mix of abuse, on a kernel full of checkers
+make fuzz       each parser under libFuzzer, for FUZZ_SECONDS (600)
 make selftests  only build them, and install them into build/kselftest
 make check      the tests that need no root, guest or network
 make bench      time the rules and the ring reader; as root
@@ -52,12 +55,15 @@ step = $(if $(quiet),,@printf '  %-8s %s\n' $1 $2)
 fresh := env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL -u MAKEOVERRIDES
 
 .DELETE_ON_ERROR:
-.PHONY: all module headers demo run_tests matrix mutants soak check bench lint clean help
+.PHONY: all module headers demo run_tests matrix mutants soak stress check bench lint clean help
 
 all: module command
 
 include tools/pmuscope/build.mk
 include selftests/build.mk
+include selftests/fuzz/build.mk
+include tools/packaging/build.mk
+include Documentation/build.mk
 
 headers:
 	@test -e '$(KDIR)/Makefile' || { \
@@ -76,7 +82,7 @@ module: headers
 demo:
 	$(Q)$(fresh) O=$(O) tools/demo
 
-run_tests matrix mutants soak:
+run_tests matrix mutants soak stress:
 	$(Q)$(fresh) O=$(O) SUITE=$(SUITE) PMUSCOPE_KO='$(abspath $(ko))' selftests/run $@
 
 offline_tests := $(addprefix selftests/, cli/check.bats cli/events.bats cli/map.bats \
