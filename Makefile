@@ -110,6 +110,7 @@ lint:
 
 # By name, since O may hold other things too.
 products := bench bin drivers framework kbuild kselftest lint logs selftests tools unit
+products += doctrees html man
 
 clean:
 	$(Q)rm -rf $(ko) $(products:%=$(O)/%)
