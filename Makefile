@@ -2,7 +2,7 @@
 #
 # The targets that people use. The module's objects and flags are in Kbuild.
 
-VERSION := 0.1.0
+VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"$$/\1/p' dkms.conf)
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 O := build
@@ -12,6 +12,11 @@ make [all]      the module and the command
 make module     pmuscope.ko, for the kernel whose headers are in KDIR
 make command    build/bin/pmuscope
 make manual     the manual as HTML, and the man page
+make sign       sign the module, for Secure Boot
+make install    the module, the command, its man page and its bash completion
+make uninstall  remove those
+make deb        Debian packages of the command and, for DKMS, of the module
+make dist       a tarball that builds and tests without a network
 make demo       trace a CPU's removal and return, in the lab
 make run_tests  the selftests: here if this machine has uncore counters, else in the lab
 make matrix     the selftests on every kernel and machine of the lab
@@ -28,6 +33,9 @@ make clean      remove what was built, but keep the lab's cache
 KDIR=DIR        the kernel's headers; the running kernel's by default
 O=DIR           write to DIR, not to build/ and ./pmuscope.ko
 V=1             show commands
+KEY=, CERT=     the files to sign with; DKMS's by default
+PREFIX=DIR      where the command is installed (/usr/local)
+DESTDIR=DIR     install below DIR, and do not run depmod
 ON=host|lab     where run_tests runs
 ONLY='NAME...'  only these rows of selftests/plan
 JOBS=N          guests at once (2)
@@ -62,8 +70,8 @@ all: module command
 include tools/pmuscope/build.mk
 include selftests/build.mk
 include selftests/fuzz/build.mk
-include tools/packaging/build.mk
 include Documentation/build.mk
+include tools/packaging/build.mk
 
 headers:
 	@test -e '$(KDIR)/Makefile' || { \
@@ -72,12 +80,13 @@ headers:
 		     "'make demo' needs neither." >&2; \
 		exit 1; }
 
-# Kbuild writes beside the sources, so it gets a tree of links to them.
+# Kbuild writes beside the sources, so it gets a tree of links to them. The result is
+# copied only if it is newer, which keeps a signature.
 module: headers
 	$(Q)mkdir -p $(O)/kbuild
 	$(Q)cp -rsf '$(CURDIR)/Kbuild' '$(CURDIR)/module' $(O)/kbuild
 	$(Q)$(MAKE) -C '$(KDIR)' M='$(abspath $(O))/kbuild' modules
-	$(Q)cp $(O)/kbuild/pmuscope.ko $(ko)
+	$(Q)cp -u $(O)/kbuild/pmuscope.ko $(ko)
 
 demo:
 	$(Q)$(fresh) O=$(O) tools/demo
@@ -109,11 +118,11 @@ lint:
 	$(Q)$(fresh) O=$(O) tools/lint
 
 # By name, since O may hold other things too.
-products := bench bin drivers framework kbuild kselftest lint logs selftests tools unit
+products := bench bin drivers framework fuzz kbuild kselftest lint logs selftests tools unit
 products += doctrees html man
 
 clean:
-	$(Q)rm -rf $(ko) $(products:%=$(O)/%)
+	$(Q)rm -rf $(ko) $(products:%=$(O)/%) $(packages:%=$(O)/%)
 	$(Q)rmdir $(O) 2>/dev/null || :
 
 help:

@@ -5,8 +5,8 @@
 
 # The directory that holds the plan and the collections.
 SUITE := selftests
-# A kernel tree, or its tools/testing/selftests.
-KSELFTEST ?= $(O)/framework
+# A kernel tree, or its tools/testing/selftests. The tarball of "make dist" brings its own.
+KSELFTEST ?= $(if $(wildcard kselftest/lib.mk),kselftest,$(O)/framework)
 
 framework := $(abspath $(or $(wildcard $(KSELFTEST)/tools/testing/selftests),$(KSELFTEST)))
 framework_files := kselftest.h kselftest_harness.h kselftest run_kselftest.sh lib.mk
