@@ -3,6 +3,7 @@
 #include "kernel/btf.h"
 
 #define MAGIC		0xeb9f
+#define MAX_NAME	511
 #define MAX_QUALIFIERS	32
 #define MAX_NESTING	8
 #define MAX_VISITS	65536
@@ -178,7 +179,10 @@ static int describe(const struct pms_btf *btf, const struct raw_type *t,
 	default:
 		break;
 	}
-	return type->name ? 0 : -EINVAL;
+	if (!type->name)
+		return -EINVAL;
+	/* Any number of types may share one name, and callers scan the name of each. */
+	return strnlen(type->name, MAX_NAME + 1) > MAX_NAME ? -E2BIG : 0;
 }
 
 int pms_btf_resolve(const struct pms_btf *btf, u32 id, struct pms_btf_type *type)
