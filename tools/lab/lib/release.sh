@@ -124,7 +124,10 @@ release_resolve()
 	local name=${1,,} refresh=${2:-}
 	local -a matches
 
-	if [[ -d $1 ]]; then
+	if [[ $name == debug ]]; then
+		debug_resolve "$refresh"
+		return
+	elif [[ -d $1 ]]; then
 		release_from_directory "$1"
 		return
 	fi
@@ -147,6 +150,6 @@ release_resolve()
 		KERNEL_NAME=${BASH_REMATCH[1]}/${BASH_REMATCH[2]}
 	[[ $KERNEL_NAME =~ ^[a-z][a-z-]*/[0-9]+\.[0-9][a-z0-9.+~-]*$ ]] ||
 		die "unknown kernel '$1'; give SUITE/SERIES, SUITE/RELEASE, a directory," \
-		    "or one of: $(kernel_names | xargs)"
+		    "debug, or one of: $(kernel_names | xargs)"
 	release_from_archive "$refresh"
 }
