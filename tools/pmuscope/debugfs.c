@@ -11,6 +11,7 @@
 #include "debugfs.h"
 #include "memory.h"
 #include "output.h"
+#include "sysfs.h"
 
 /* Reads fail with EAGAIN while the driver is being loaded or unloaded. */
 #define BUSY_TRIES	40
@@ -65,6 +66,36 @@ static int read_text(struct debugfs_file *file)
 	return error;
 }
 
+/* Why this kernel would refuse an unsigned module, or NULL. */
+static const char *signature_demand(void)
+{
+	char *lockdown = sysfs_line("/sys", "kernel/security/lockdown");
+	char *enforced = sysfs_line("/sys", "module/module/parameters/sig_enforce");
+	const char *demand = NULL;
+
+	if (lockdown && !strstr(lockdown, "[none]"))
+		demand = "is locked down, as under Secure Boot";
+	else if (enforced && *enforced == 'Y')
+		demand = "has module.sig_enforce set";
+	free(lockdown);
+	free(enforced);
+	return demand;
+}
+
+static int explain_absence(const char *path)
+{
+	const char *demand = signature_demand();
+
+	if (!demand)
+		return output_problem("not-loaded",
+				      "%s is missing; as root, load the module: insmod pmuscope.ko",
+				      path);
+	return output_problem("not-loaded", "%s is missing. This kernel %s, %s. %s: %s",
+			      path, demand, "and loads only signed modules",
+			      "Enrol a key with mokutil --import CERT, and then, as root",
+			      "make sign KEY=KEY CERT=CERT; insmod pmuscope.ko");
+}
+
 static int explain(const char *root, const char *path, int error)
 {
 	struct stat info;
@@ -79,9 +110,7 @@ static int explain(const char *root, const char *path, int error)
 
 	switch (error) {
 	case ENOENT:
-		return output_problem("not-loaded",
-				      "%s is missing; as root, load the module: insmod pmuscope.ko",
-				      path);
+		return explain_absence(path);
 	case EAGAIN:
 		return output_problem("busy", "the driver is being loaded or unloaded; try again");
 	case EILSEQ:
