@@ -24,9 +24,11 @@ make mutants    the rules against drivers with planted faults
 make soak       1,000 random hotplug steps on every kernel, with no false alarm
 make stress     the selftests and a seeded mix of abuse, on a kernel full of checkers
 make fuzz       each parser under libFuzzer, for FUZZ_SECONDS (600)
+make test_packages
+                the packages, the tarball and a clone, each installed and run in the lab
 make selftests  only build them, and install them into build/kselftest
 make check      the tests that need no root, guest or network
-make bench      time the rules and the ring reader; as root
+make bench      time the rules, the ring reader, and the probes beside bpftrace; as root
 make lint       checkpatch, shellcheck, sparse, clang-tidy and docutils
 make clean      remove what was built, but keep the lab's cache
 
@@ -97,6 +99,7 @@ run_tests matrix mutants soak stress:
 offline_tests := $(addprefix selftests/, cli/check.bats cli/events.bats cli/map.bats \
 	cli/pmi.bats \
 	frame/judge.bats frame/plan.bats \
+	packaging/completion.bats packaging/install.bats \
 	lab/usage.bats ring/contract.bats)
 
 check: command
@@ -112,7 +115,7 @@ check: command
 
 bench:
 	$(Q)$(MAKE) -C selftests/unit bench OUTPUT='$(abspath $(O))/bench'
-	$(Q)$(MAKE) -C tools/bench rings OUTPUT='$(abspath $(O))/bench'
+	$(Q)$(MAKE) -j1 -C tools/bench rings cost OUTPUT='$(abspath $(O))/bench'
 
 lint:
 	$(Q)$(fresh) O=$(O) tools/lint
