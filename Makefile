@@ -24,9 +24,9 @@ make mutants    the rules against drivers with planted faults
 make soak       1,000 random hotplug steps on every kernel, with no false alarm
 make stress     the selftests and a seeded mix of abuse, on a kernel full of checkers
 make fuzz       each parser under libFuzzer, for FUZZ_SECONDS (600)
+make selftests  only build the selftests, and install them into build/kselftest
 make test_packages
                 the packages, the tarball and a clone, each installed and run in the lab
-make selftests  only build them, and install them into build/kselftest
 make check      the tests that need no root, guest or network
 make bench      time the rules, the ring reader, and the probes beside bpftrace; as root
 make lint       checkpatch, shellcheck, sparse, clang-tidy and docutils

@@ -7,7 +7,6 @@
 # module nor a command.
 
 # shellcheck disable=SC2016 # the root's shell expands these
-bats_require_minimum_version 1.5.0
 
 FIRST=default
 SECOND=bookworm-security/6.1
@@ -63,7 +62,8 @@ setup_file()
 		printf "path-exclude=%s/lib/modules/*/kernel/*\n" "" /usr >/etc/dpkg/dpkg.cfg.d/lean
 		mkdir -p /run/none/DEBIAN
 		printf "%s\n" "Package: no-initramfs" "Version: 1" "Architecture: all" \
-			"Provides: linux-initramfs-tool" >/run/none/DEBIAN/control
+			"Maintainer: none" "Description: none" "Provides: linux-initramfs-tool" \
+			>/run/none/DEBIAN/control
 		dpkg-deb -b /run/none
 		apt-get -q update
 		apt-get -qy --no-install-recommends install dkms /run/none.deb'
@@ -91,12 +91,18 @@ main_job_runs()
 }
 
 # Whatever was written to the root is in "changes", where a device marks a deleted file.
-nothing_is_left()
+traces()
 {
-	run -0 find "$system/changes" -ipath "$system/changes/*pmuscope*" ! -type c
-	echo "$output"
-	[[ -z $output ]]
-	run -1 grep -l pmuscope "$system"/changes/usr/lib/modules/*/modules.dep{,.bin}
+	find "$system/changes" -ipath "$system/changes/*pmuscope*" ! -type c
+	grep -l pmuscope "$system"/changes/usr/lib/modules/*/modules.dep{,.bin} || :
+}
+
+# removal_leaves_nothing SCRIPT
+removal_leaves_nothing()
+{
+	[[ $(traces) == *bin/pmuscope*modules.dep* && $(traces) == */pmuscope.ko* ]]
+	inside "$1"
+	diff /dev/null <(traces)
 }
 
 @test "the packages work through DKMS, follow a second kernel, and purge cleanly" {
@@ -113,8 +119,7 @@ nothing_is_left()
 	install_kernel "$second"
 	main_job_runs $SECOND "modinfo -n pmuscope | grep $second/$dkms; modprobe pmuscope; main_job"
 
-	inside 'apt-get -qy purge pmuscope pmuscope-dkms; rm -r /srv/debs'
-	nothing_is_left
+	removal_leaves_nothing 'apt-get -qy purge pmuscope pmuscope-dkms; rm -r /srv/debs'
 }
 
 @test "the tarball is reproducible, and builds and tests with no network and no git" {
@@ -150,6 +155,5 @@ nothing_is_left()
 		modinfo -k $first -F signer pmuscope | grep -x owner"
 	main_job_runs $FIRST 'modprobe pmuscope; main_job'
 
-	inside "$make uninstall; rm -r /srv/clone; test -d /usr/local/bin"
-	nothing_is_left
+	removal_leaves_nothing "$make uninstall; rm -r /srv/clone; test -d /usr/local/bin"
 }
