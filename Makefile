@@ -97,7 +97,7 @@ run_tests matrix mutants soak stress:
 	$(Q)$(fresh) O=$(O) SUITE=$(SUITE) PMUSCOPE_KO='$(abspath $(ko))' selftests/run $@
 
 offline_tests := $(addprefix selftests/, cli/check.bats cli/events.bats cli/map.bats \
-	cli/pmi.bats \
+	cli/help.bats cli/pmi.bats \
 	frame/judge.bats frame/plan.bats \
 	packaging/completion.bats packaging/install.bats \
 	lab/usage.bats ring/contract.bats)

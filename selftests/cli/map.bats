@@ -232,21 +232,6 @@ json()
 	says usage 'no command'
 }
 
-@test "the manual has every option that --help has" {
-	local options option
-
-	run -0 pmuscope map --help
-	options=$(grep -oE -- '--[a-z]+' <<<"$output")
-	for option in $options; do
-		grep -q -e "$option" "$BATS_TEST_DIRNAME/../../Documentation/pmuscope.rst"
-	done
-}
-
-@test "--version prints a version" {
-	run -0 pmuscope --version
-	[[ $output =~ ^pmuscope\ [0-9]+\.[0-9]+ ]]
-}
-
 # Lays the picture out, and prints its labels as they are drawn.
 drawn()
 {

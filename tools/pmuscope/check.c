@@ -190,7 +190,12 @@ static int check_run(const struct options *options)
 
 const struct command check_command = {
 	.name		= "check",
-	.summary	= "say whether that sharing is right, and if not, what is wrong",
+	.summary	= "say whether the sharing is right, and if not, what is wrong",
 	.options	= TAKES_COPIES,
+	.examples	= {
+		{ "", "can this machine's uncore counts be trusted?" },
+		{ "--sysfs sys --cpuid cpuid.txt",
+		  "judge copies from another machine, with no module" },
+	},
 	.run		= check_run,
 };

@@ -12,10 +12,18 @@ enum exit_status {
 
 struct options;
 
+#define MAX_EXAMPLES	3
+
+struct example {
+	const char *arguments;	/* after the subcommand's name */
+	const char *purpose;
+};
+
 struct command {
 	const char *name;
 	const char *summary;
 	unsigned int options;	/* the TAKES_ groups of options.h */
+	struct example examples[MAX_EXAMPLES];	/* at least one; the commonest first */
 	/* Returns an exit_status, or the status of the user's command. */
 	int (*run)(const struct options *options);
 };

@@ -271,5 +271,9 @@ static int events_run(const struct options *options)
 const struct command events_command = {
 	.name		= "events",
 	.summary	= "list the open perf events, and who holds each",
+	.examples	= {
+		{ "", "find who holds the counters" },
+		{ "--json | jq 'select(.reason)'", "only the events that do not count" },
+	},
 	.run		= events_run,
 };

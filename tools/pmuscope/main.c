@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "command.h"
+#include "help.h"
 #include "options.h"
 #include "output.h"
 
@@ -16,15 +17,6 @@ static const struct command * const commands[] = {
 	&pmi_command,
 	NULL
 };
-
-static enum exit_status show_help(void)
-{
-	output_printf("usage: pmuscope COMMAND [OPTION...]\n\ncommands:\n");
-	for (size_t i = 0; commands[i]; i++)
-		output_printf("  %-19s%s\n", commands[i]->name, commands[i]->summary);
-	output_printf("\noptions:\n%s", options_help);
-	return EXIT_CLEAN;
-}
 
 static const struct command *find_command(const char *name)
 {
@@ -39,6 +31,21 @@ static const struct command *find_command(const char *name)
 	return NULL;
 }
 
+static enum exit_status show_help(const char *name)
+{
+	const struct command *command;
+
+	if (!name) {
+		help_show_all(commands);
+		return EXIT_CLEAN;
+	}
+	command = find_command(name);
+	if (!command)
+		return EXIT_UNCHECKED;
+	help_show(command);
+	return EXIT_CLEAN;
+}
+
 static int dispatch(int argc, char **argv)
 {
 	const struct command *command;
@@ -47,7 +54,7 @@ static int dispatch(int argc, char **argv)
 	if (options_parse(&options, argc, argv))
 		return EXIT_UNCHECKED;
 	if (options.help)
-		return show_help();
+		return show_help(options.command);
 	if (options.version) {
 		output_printf("pmuscope %s\n", PMUSCOPE_VERSION);
 		return EXIT_CLEAN;

@@ -152,5 +152,9 @@ const struct command map_command = {
 	.name		= "map",
 	.summary	= "show which CPUs share each uncore context",
 	.options	= TAKES_DOT,
+	.examples	= {
+		{ "", "who owns each context, and how many of its counters are taken" },
+		{ "--dot | dot -Tsvg >map.svg", "the same as a picture" },
+	},
 	.run		= map_run,
 };

@@ -20,31 +20,6 @@ enum {
 	OPTION_VERSION,
 };
 
-const char options_help[] =
-	"      --json         write JSON Lines\n"
-	"  -o, --output FILE  write to FILE, not to standard output\n"
-	"      --debugfs DIR  read DIR/pmuscope, not the mounted debugfs\n"
-	"  -h, --help         show this help\n"
-	"      --version      show the version\n"
-	"\nfor map:\n"
-	"      --dot          write a picture, for Graphviz\n"
-	"\nfor check, without the module:\n"
-	"      --sysfs DIR    read DIR, a copy of another machine's /sys\n"
-	"      --cpuid FILE   read FILE, that machine's output of 'cpuid -r'\n"
-	"\nfor why:\n"
-	"  -a, --all          follow every process; the default without CMD\n"
-	"  -p, --pid PID      follow one process, and end with it\n"
-	"\nfor watch and why:\n"
-	"      --control fd:CTL[,ACK] | fifo:CTL[,ACK]\n"
-	"                     take commands, as perf does\n"
-	"  -D, --delay MS     start after MS milliseconds; with -1, on 'enable'\n"
-	"      --user USER    run CMD as USER; under sudo the default is its caller\n"
-	"      -- CMD...      run CMD, and end with it\n"
-	"\nfor pmi, also:\n"
-	"  -C, --cpus LIST    watch these CPUs, such as 2-5,8, and not all\n"
-	"  -d, --duration SECONDS\n"
-	"                     report after that long, and not on Ctrl-C\n";
-
 static const struct option long_options[] = {
 	{ "all",	no_argument,		NULL, 'a' },
 	{ "control",	required_argument,	NULL, OPTION_CONTROL },

@@ -34,8 +34,6 @@ struct options {
 	bool version;
 };
 
-extern const char options_help[];
-
 int options_parse(struct options *options, int argc, char **argv);
 
 /* Refuses options outside @groups, and those that contradict each other. */

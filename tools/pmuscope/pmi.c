@@ -363,5 +363,10 @@ const struct command pmi_command = {
 	.name		= "pmi",
 	.summary	= "show who raises NMIs on some CPUs, and how to stop it",
 	.options	= TAKES_LIVE | TAKES_SPAN,
+	.examples	= {
+		{ "-C 2-3 -d 10", "find what interrupts CPUs 2 and 3, in ten seconds" },
+		{ "-- perf record -a sleep 1",
+		  "see how many NMIs a profile takes, and for how long" },
+	},
 	.run		= pmi_run,
 };

@@ -133,5 +133,10 @@ const struct command watch_command = {
 	.name		= "watch",
 	.summary	= "follow contexts, events and counters as they change",
 	.options	= TAKES_LIVE,
+	.examples	= {
+		{ "-- perf stat -a -e amd_l3/event=4/ sleep 1",
+		  "see which CPU and counter each event is given" },
+		{ "--json -o uncore.jsonl", "record until Ctrl-C" },
+	},
 	.run		= watch_run,
 };

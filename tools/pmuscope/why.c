@@ -286,5 +286,11 @@ const struct command why_command = {
 	.name		= "why",
 	.summary	= "explain refused calls, and events that do not count",
 	.options	= TAKES_LIVE | TAKES_TARGET,
+	.examples	= {
+		{ "-- perf record true",
+		  "explain what perf is refused, in that command and its children" },
+		{ "--user nobody -- perf stat true", "the same, as another user" },
+		{ "-p 1234", "follow a process that is already running" },
+	},
 	.run		= why_run,
 };
