@@ -120,13 +120,12 @@ char *blame_spell(const struct blame *blame, const char *detail)
 
 	for (size_t i = 0; i < blame->count; i++) {
 		const struct share *share = &blame->shares[i];
-		char *name = process_spell(&share->process), *start = text;
+		char *name = process_spell(&share->process);
 		const char *unit = share->amount == 1 ? "counter" : "counters";
 
-		text = memory_printf("%s%s %s holds %ld %s%s", start, i ? "," : ";", name,
-				     share->amount, blame->for_memory ? "KiB" : unit,
-				     blame->partial && i + 1 == blame->count ? ", and so on" : "");
-		free(start);
+		memory_append(&text, "%s %s holds %ld %s%s", i ? "," : ";", name, share->amount,
+			      blame->for_memory ? "KiB" : unit,
+			      blame->partial && i + 1 == blame->count ? ", and so on" : "");
 		free(name);
 	}
 	return text;

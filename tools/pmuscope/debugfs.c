@@ -126,8 +126,7 @@ static int read_below(struct debugfs_file *file, const char *root, const char *n
 {
 	int tries = BUSY_TRIES, error;
 
-	if (asprintf(&file->path, "%s/pmuscope/%s", root, name) < 0)
-		memory_check(NULL);
+	file->path = memory_printf("%s/pmuscope/%s", root, name);
 	while ((error = read_text(file)) == EAGAIN && --tries)
 		usleep(BUSY_PAUSE_US);
 	return error ? explain(root, file->path, error) : 0;

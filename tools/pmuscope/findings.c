@@ -137,12 +137,8 @@ static void show_json_unchecked(const struct findings *findings, const struct fi
 	}
 	for (size_t i = 0; !everywhere && i < names.count; i++)
 		output_json_append(pmus, names.list[i]);
-	for (size_t i = 1; i < details.count; i++) {
-		char *longer = memory_printf("%s; %s", detail, details.list[i]);
-
-		free(detail);
-		detail = longer;
-	}
+	for (size_t i = 1; i < details.count; i++)
+		memory_append(&detail, "; %s", details.list[i]);
 
 	output_json_text(line, "unchecked", first->rule);
 	output_json_add(line, "pmus", pmus);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The parts of the rules "sharing" and "cpumask" that can be decided without the module. */
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "findings.h"
@@ -22,15 +21,13 @@ struct court {
 static __printf(5, 6) void convict(struct court *c, const char *rule, int cpu, const char *effect,
 				   const char *format, ...)
 {
-	char *facts, *detail;
 	va_list arguments;
+	char *detail;
 
 	va_start(arguments, format);
-	if (vasprintf(&facts, format, arguments) < 0)
-		facts = NULL;
+	detail = memory_vprintf(format, arguments);
 	va_end(arguments);
-	detail = memory_printf("%s; %s", (char *)memory_check(facts), effect);
-	free(facts);
+	memory_append(&detail, "; %s", effect);
 	findings_add(c->findings,
 		     (struct finding){ FINDING_VIOLATION, rule, c->pmu->name, cpu, 0, detail });
 }

@@ -21,14 +21,33 @@ void *memory_resize(void *array, size_t count, size_t size)
 	return memory_check(reallocarray(array, count ?: 1, size));
 }
 
+char *memory_vprintf(const char *format, va_list arguments)
+{
+	char *text;
+
+	return memory_check(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
 char *memory_printf(const char *format, ...)
 {
 	va_list arguments;
 	char *text;
 
 	va_start(arguments, format);
-	if (vasprintf(&text, format, arguments) < 0)
-		text = NULL;
+	text = memory_vprintf(format, arguments);
 	va_end(arguments);
-	return memory_check(text);
+	return text;
+}
+
+void memory_append(char **text, const char *format, ...)
+{
+	char *start = *text, *end;
+	va_list arguments;
+
+	va_start(arguments, format);
+	end = memory_vprintf(format, arguments);
+	va_end(arguments);
+	*text = memory_printf("%s%s", start ?: "", end);
+	free(start);
+	free(end);
 }

@@ -2,6 +2,7 @@
 #ifndef PMUSCOPE_MEMORY_H
 #define PMUSCOPE_MEMORY_H
 
+#include <stdarg.h>
 #include <stddef.h>
 
 #define __printf(string, first)	__attribute__((__format__(printf, string, first)))
@@ -10,5 +11,9 @@
 void *memory_check(void *allocation);
 void *memory_resize(void *array, size_t count, size_t size);
 __printf(1, 2) char *memory_printf(const char *format, ...);
+__printf(1, 0) char *memory_vprintf(const char *format, va_list arguments);
+
+/* Replaces @text, which may be NULL, with a longer one. */
+__printf(2, 3) void memory_append(char **text, const char *format, ...);
 
 #endif

@@ -120,13 +120,12 @@ int output_problem(const char *cause, const char *format, ...)
 	char *detail;
 
 	va_start(arguments, format);
-	if (vasprintf(&detail, format, arguments) < 0)
-		detail = NULL;
+	detail = memory_vprintf(format, arguments);
 	va_end(arguments);
 
 	/* On a terminal or in one log, a problem follows the results that it is about. */
 	output_flush();
-	tell_user(cause, memory_check(detail));
+	tell_user(cause, detail);
 	if (output.json) {
 		struct json_object *line = output_json_begin("problem");
 
