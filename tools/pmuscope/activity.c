@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The uncore tracepoints, as sentences and as JSON. */
 #include <event-parse.h>
-#include <json.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -198,17 +197,15 @@ char *activity_sentence(const struct sample *sample)
 
 static struct json_object *holders_json(const char *cursor)
 {
-	struct json_object *array = memory_check(json_object_new_array());
+	struct json_object *array = output_json_array();
 	struct holder holder;
 
 	while (holders_next(&cursor, &holder)) {
-		struct json_object *item = memory_check(json_object_new_object());
+		struct json_object *item = output_json_item(array);
 
 		output_json_text(item, "comm", holder.comm);
 		output_json_int(item, "pid", holder.pid);
 		output_json_int(item, "counters", holder.counters);
-		if (json_object_array_add(array, item))
-			memory_check(NULL);
 	}
 	return array;
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Names those who hold the counters or the locked memory. */
-#include <json.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -133,16 +132,14 @@ char *blame_spell(const struct blame *blame, const char *detail)
 
 struct json_object *blame_json(const struct blame *blame)
 {
-	struct json_object *array = memory_check(json_object_new_array());
+	struct json_object *array = output_json_array();
 
 	for (size_t i = 0; i < blame->count; i++) {
-		struct json_object *holder = memory_check(json_object_new_object());
+		struct json_object *holder = output_json_item(array);
 
 		process_json(holder, &blame->shares[i].process);
 		output_json_int(holder, blame->for_memory ? "ring_kb" : "counters",
 				blame->shares[i].amount);
-		if (json_object_array_add(array, holder))
-			memory_check(NULL);
 	}
 	return array;
 }

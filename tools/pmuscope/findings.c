@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What "pmuscope check" found, and how it says so. */
 #include <ctype.h>
-#include <json.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -123,7 +122,7 @@ static void show_json_finding(const struct finding *finding)
 static void show_json_unchecked(const struct findings *findings, const struct finding *first)
 {
 	struct json_object *line = output_json_begin("unchecked");
-	struct json_object *pmus = memory_check(json_object_new_array());
+	struct json_object *pmus = output_json_array();
 	struct names names = {}, details = {};
 	char *detail = memory_check(strdup(first->detail));
 	bool everywhere = false;

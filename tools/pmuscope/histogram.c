@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
-#include <json.h>
 #include <stdio.h>
 
 #include "command.h"
@@ -83,17 +82,16 @@ void histogram_print(const struct histogram *histogram, int indent)
 
 struct json_object *histogram_json(const struct histogram *histogram)
 {
-	struct json_object *array = json_object_new_array();
+	struct json_object *array = output_json_array();
 	uint64_t counts[HISTOGRAM_POWERS] = {};
 	int first, last;
 
 	coarsen(histogram, counts, &first, &last);
 	for (int i = first; i <= last; i++) {
-		struct json_object *bucket = json_object_new_object();
+		struct json_object *bucket = output_json_item(array);
 
 		output_json_int(bucket, "from_ns", (long)bottom_of(i * HISTOGRAM_STEPS));
 		output_json_int(bucket, "count", (long)counts[i]);
-		json_object_array_add(array, bucket);
 	}
 	return array;
 }

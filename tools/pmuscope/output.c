@@ -151,13 +151,9 @@ void output_json_add(struct json_object *line, const char *key, struct json_obje
 		memory_check(NULL);
 }
 
-void output_json_append(struct json_object *array, const char *text)
+void output_json_bool(struct json_object *line, const char *key, bool value)
 {
-	char *safe = text_escape(text);
-
-	if (json_object_array_add(array, memory_check(json_object_new_string(safe))))
-		memory_check(NULL);
-	free(safe);
+	output_json_add(line, key, memory_check(json_object_new_boolean(value)));
 }
 
 void output_json_int(struct json_object *line, const char *key, long value)
@@ -187,4 +183,29 @@ void output_json_end(struct json_object *line)
 
 	output_printf("%s\n", (char *)memory_check((void *)text));
 	json_object_put(line);
+}
+
+struct json_object *output_json_array(void)
+{
+	return memory_check(json_object_new_array());
+}
+
+static struct json_object *append(struct json_object *array, struct json_object *value)
+{
+	if (json_object_array_add(array, memory_check(value)))
+		memory_check(NULL);
+	return value;
+}
+
+struct json_object *output_json_item(struct json_object *array)
+{
+	return append(array, json_object_new_object());
+}
+
+void output_json_append(struct json_object *array, const char *text)
+{
+	char *safe = text_escape(text);
+
+	append(array, json_object_new_string(safe));
+	free(safe);
 }

@@ -33,10 +33,15 @@ __printf(2, 3) int output_problem(const char *cause, const char *format, ...);
 /* One line of JSON. A NULL @value is JSON's null; ending the line frees it. */
 struct json_object *output_json_begin(const char *type);
 void output_json_add(struct json_object *line, const char *key, struct json_object *value);
-void output_json_append(struct json_object *array, const char *text);
+void output_json_bool(struct json_object *line, const char *key, bool value);
 void output_json_int(struct json_object *line, const char *key, long value);
 void output_json_known(struct json_object *line, const char *key, bool known, long value);
 void output_json_text(struct json_object *line, const char *key, const char *value);
 void output_json_end(struct json_object *line);
+
+/* An array for output_json_add(). An item is a new object at its end, filled in as a line is. */
+struct json_object *output_json_array(void);
+struct json_object *output_json_item(struct json_object *array);
+void output_json_append(struct json_object *array, const char *text);
 
 #endif

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
-#include <json.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -215,7 +214,7 @@ static struct json_object *begin_line(const char *type, const struct cpu_sources
 	struct json_object *line = output_json_begin(type);
 
 	output_json_int(line, "cpu", cpu->cpu);
-	output_json_add(line, "isolated", json_object_new_boolean(cpu->isolated));
+	output_json_bool(line, "isolated", cpu->isolated);
 	return line;
 }
 
@@ -230,8 +229,8 @@ static void print_row_json(const struct source *row, const struct cpu_sources *c
 
 	output_json_text(line, "source", name);
 	output_json_text(line, "kind", kind_ids[row->key.kind]);
-	output_json_add(line, "reload", json_object_new_boolean(row->key.reload));
-	output_json_add(line, "bpf", json_object_new_boolean(row->key.bpf));
+	output_json_bool(line, "reload", row->key.reload);
+	output_json_bool(line, "bpf", row->key.bpf);
 	output_json_known(line, "pid", pid, pid);
 	output_json_text(line, "certainty", setting->inferred ? "inferred" : "observed");
 	output_json_int(line, "count", (long)row->count);
