@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "affinity.h"
+#include "sysfs.h"
 
 bool affinity_get(struct cpus *cpus)
 {
@@ -13,4 +14,26 @@ bool affinity_get(struct cpus *cpus)
 bool affinity_set(const struct cpus *cpus)
 {
 	return !sched_setaffinity(0, sizeof(cpus->bits), (const cpu_set_t *)cpus->bits);
+}
+
+static bool move_to_housekeeping(const struct cpus *among, const struct cpus *traced)
+{
+	struct cpus housekeeping, chosen = {};
+
+	sysfs_housekeeping(&housekeeping, among);
+	for_each_cpu(cpu, &housekeeping)
+		if (!traced || !cpus_has(traced, cpu))
+			cpus_add(&chosen, cpu);
+	return affinity_set(&chosen);
+}
+
+void affinity_step_aside(const struct cpus *traced)
+{
+	struct cpus allowed, online = {};
+
+	sysfs_cpus("/sys", "devices/system/cpu/online", &online);
+	if (affinity_get(&allowed) && move_to_housekeeping(&allowed, traced))
+		return;
+	if (!move_to_housekeeping(&online, traced))
+		move_to_housekeeping(&online, NULL);
 }

@@ -17,7 +17,6 @@
 #include "options.h"
 #include "output.h"
 #include "status.h"
-#include "sysfs.h"
 #include "workload.h"
 
 #define DRAIN_NS	(100 * NS_PER_MS)
@@ -233,29 +232,6 @@ static int catch_signals(struct session *s, sigset_t *before)
 	return 0;
 }
 
-static bool move_to_housekeeping(const struct cpus *among, const struct cpus *traced)
-{
-	struct cpus housekeeping, chosen = {};
-
-	sysfs_housekeeping(&housekeeping, among);
-	for_each_cpu(cpu, &housekeeping)
-		if (!traced || !cpus_has(traced, cpu))
-			cpus_add(&chosen, cpu);
-	return affinity_set(&chosen);
-}
-
-/* Within the user's choice of CPUs if possible, and off the traced ones if possible. */
-static void step_aside(const struct cpus *traced)
-{
-	struct cpus allowed, online = {};
-
-	sysfs_cpus("/sys", "devices/system/cpu/online", &online);
-	if (affinity_get(&allowed) && move_to_housekeeping(&allowed, traced))
-		return;
-	if (!move_to_housekeeping(&online, traced))
-		move_to_housekeeping(&online, NULL);
-}
-
 static int count_missed(const struct session *s, long *missed)
 {
 	*missed = 0;
@@ -278,7 +254,7 @@ static int set_up(struct session *s)
 	if (options->workload &&
 	    workload_prepare(&s->workload, options->workload, options->user, &mask))
 		return -1;
-	step_aside(live->cpus);
+	affinity_step_aside(live->cpus);
 	if (*live->events && buffers_open(&s->buffers, &s->instance))
 		return -1;
 
