@@ -10,8 +10,6 @@
 
 /* The kernel means to keep this one to itself, but some drivers let it out. */
 #define ENOTSUPP	524
-/* What a seccomp filter gives for a call that it pretends not to know. */
-#define UNKNOWN_CALL	38
 
 static const char * const hardware[] = {
 	"cycles", "instructions", "cache-references", "cache-misses", "branches", "branch-misses",
@@ -35,10 +33,9 @@ static const struct {
 	NAMED(EBUSY), NAMED(EEXIST), NAMED(EFAULT), NAMED(EILSEQ), NAMED(EINTR), NAMED(EINVAL),
 	NAMED(EIO), NAMED(EISDIR), NAMED(ELOOP), NAMED(EMFILE), NAMED(ENAMETOOLONG), NAMED(ENFILE),
 	NAMED(ENODATA), NAMED(ENODEV), NAMED(ENOENT), NAMED(ENOEXEC), NAMED(ENOMEM), NAMED(ENOSPC),
-	NAMED(ENOTDIR), NAMED(ENOTSUPP), NAMED(ENOTTY), NAMED(ENXIO),
+	NAMED(ENOSYS), NAMED(ENOTDIR), NAMED(ENOTSUPP), NAMED(ENOTTY), NAMED(ENXIO),
 	NAMED(EOPNOTSUPP), NAMED(EOVERFLOW), NAMED(EPERM), NAMED(EPROTO), NAMED(ERANGE),
 	NAMED(EROFS), NAMED(ESRCH),
-	{ UNKNOWN_CALL, "ENOSYS" },
 };
 
 void label_event(char label[LABEL_SIZE], const char *pmu, long type, unsigned long config,

@@ -31,7 +31,7 @@ static int parse_counters(struct status *status, const struct record *record)
 {
 	if (record_find(record, "detached"))
 		return record_text(record, "detail", &status->counters_failure);
-	return record_number(record, "missed", &status->counters_missed);
+	return 0;
 }
 
 static int parse_watch(struct status *status, const struct record *record)

@@ -23,7 +23,6 @@ struct status {
 	const char *driver;
 	long missed;
 	long dropped;
-	long counters_missed;
 	const char *counters_failure;	/* NULL unless those probes are detached */
 	struct write_watch *watches;
 	size_t nr_watches;
