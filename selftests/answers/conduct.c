@@ -217,7 +217,7 @@ TEST_F(why, a_flood_folds_and_what_is_lost_is_counted)
 	json_object *lines, *refusals;
 	long lost, missing;
 
-	run_on(0);
+	move_to_cpu(0, 0);
 	kill(why.pid, SIGSTOP);
 	for (int i = 0; i < FLOOD; i++)
 		refuse(TOO_FAST + i);

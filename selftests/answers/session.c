@@ -160,21 +160,6 @@ char *helper_path(void)
 	return format("/proc/self/fd/%d", fd);
 }
 
-void become_nobody(void)
-{
-	if (setgid(NOBODY) || setuid(NOBODY))
-		fail("cannot become nobody: %m");
-}
-
-void run_on(int cpu)
-{
-	cpu_set_t set = {};
-
-	CPU_SET(cpu, &set);
-	if (sched_setaffinity(0, sizeof(set), &set))
-		fail("cannot move to CPU %d: %m", cpu);
-}
-
 int open_or_fail(struct perf_event_attr attr, int pid, int cpu, int group)
 {
 	int fd = open_attr(&attr, pid, cpu, group);

@@ -49,9 +49,6 @@ json_object *stop_why(struct session *session);
 /* A path to the program "subject" that any user can run. */
 char *helper_path(void);
 
-void become_nobody(void);
-void run_on(int cpu);
-
 /* Opens an event on the calling thread or on a CPU, or fails the test. */
 int open_or_fail(struct perf_event_attr attr, int pid, int cpu, int group);
 

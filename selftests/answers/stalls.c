@@ -210,7 +210,7 @@ static pid_t play(const struct plot *plot, bool fault)
 	if (!pid) {
 		int event;
 
-		run_on(0);
+		move_to_cpu(0, 0);
 		event = plot->play(fault);
 		usleep(5000);
 		close(event);

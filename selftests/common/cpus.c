@@ -68,6 +68,16 @@ bool can_go_offline(int cpu)
 	return cpu && exists(format(CPU_DIR "/cpu%d/online", cpu));
 }
 
+void move_to_cpu(pid_t pid, int cpu)
+{
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	if (sched_setaffinity(pid, sizeof(set), &set))
+		fail("cannot move to CPU %d: %m", cpu);
+}
+
 static void put_back(const char *path, const char *state)
 {
 	try_write(path, state);

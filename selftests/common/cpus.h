@@ -22,6 +22,9 @@ char *format_cpus(const cpu_set_t *set);
 cpu_set_t online_cpus(void);
 bool can_go_offline(int cpu);
 
+/* @pid is 0 for the calling thread. */
+void move_to_cpu(pid_t pid, int cpu);
+
 /* try_online() returns 0 or an errno. */
 int try_online(int cpu, bool online);
 void set_online(int cpu, bool online);

@@ -60,13 +60,11 @@ static void count_counters(struct machine *m)
 static int node_of(int cpu)
 {
 	unsigned int eax, ebx, ecx, edx;
-	cpu_set_t before, only;
+	cpu_set_t before;
 
-	CPU_ZERO(&only);
-	CPU_SET(cpu, &only);
-	if (sched_getaffinity(0, sizeof(before), &before) ||
-	    sched_setaffinity(0, sizeof(only), &only))
-		fail("cannot run on CPU %d: %m", cpu);
+	if (sched_getaffinity(0, sizeof(before), &before))
+		fail("cannot read the affinity: %m");
+	move_to_cpu(0, cpu);
 	__cpuid(0x8000001e, eax, ebx, ecx, edx);
 	sched_setaffinity(0, sizeof(before), &before);
 	return (int)(ecx & 0xff);

@@ -136,12 +136,10 @@ TEST_F(watch, the_drivers_own_writes_are_told_apart_up_to_the_free)
 
 TEST_F(watch, it_follows_the_cpu_to_a_new_context_and_covers_cpus_that_return)
 {
-	cpu_set_t only = parse_cpus("6");
-
 	renew_contexts();
 	scope_file("violations");
 	take_trace(self->instance);
-	ASSERT_EQ(0, sched_setaffinity(0, sizeof(only), &only));
+	move_to_cpu(0, 6);
 	scribble(&self->pmus, classic_root() ? 4 : 0, sizeof(int), 9);
 	EXPECT_NE(NULL, strstr(take_trace(self->instance), "field=refcnt old=2 new=9 by=stranger"));
 }

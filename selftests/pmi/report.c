@@ -27,13 +27,11 @@ static pid_t fork_guarded(void)
 
 pid_t spin_on(int cpu)
 {
-	cpu_set_t only = parse_cpus(format("%d", cpu));
 	pid_t pid = fork_guarded();
 
 	while (!pid)
 		__builtin_ia32_pause();
-	if (sched_setaffinity(pid, sizeof(only), &only))
-		fail("cannot move a task to CPU %d: %m", cpu);
+	move_to_cpu(pid, cpu);
 	return pid;
 }
 

@@ -5,20 +5,13 @@
 #include <time.h>
 
 #include "cpus.h"
+#include "delivery.h"
 #include "fixture.h"
 
 #define TRAILER	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | \
 		 PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
 
 #define REGS_ABI (sizeof(long) == 8 ? PERF_SAMPLE_REGS_ABI_64 : PERF_SAMPLE_REGS_ABI_32)
-
-static __u64 now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * 1000000000ULL + time.tv_nsec;
-}
 
 /* Two 32-bit fields, as the word that they share. */
 static __u64 pair(__u32 first, __u32 second)
@@ -39,10 +32,7 @@ static int move_to_last_cpu(void)
 	if (sched_getaffinity(0, sizeof(set), &set))
 		fail("cannot read the affinity: %m");
 	cpu = last_cpu(&set);
-	CPU_ZERO(&set);
-	CPU_SET(cpu, &set);
-	if (sched_setaffinity(0, sizeof(set), &set))
-		fail("cannot move to CPU %d: %m", cpu);
+	move_to_cpu(0, cpu);
 	return cpu;
 }
 
@@ -90,7 +80,7 @@ TEST_F(ring, sample_fields_come_in_a_fixed_order)
 	attr.clockid = CLOCK_MONOTONIC;
 	ring = ring_open(attr, variant->mode, 1);
 	id = event_id(ring.fd);
-	start = now();
+	start = monotonic_ns();
 	address = emit_faults(ring.fd, 3);
 
 	sample = nth_oldest(&ring, ring_since(&ring, 0), 2);
@@ -101,7 +91,7 @@ TEST_F(ring, sample_fields_come_in_a_fixed_order)
 	EXPECT_GT(PAGE, labs((long)(ip - (unsigned long)emit_faults)));
 	ASSERT_EQ(pair(getpid(), gettid()), *field++);
 	EXPECT_LE(start, *field);
-	EXPECT_GE(now(), *field++);
+	EXPECT_GE(monotonic_ns(), *field++);
 	ASSERT_EQ((unsigned long)address + 2 * PAGE, *field++);
 	ASSERT_EQ(id, *field++);				/* ID */
 	ASSERT_EQ(id, *field++);				/* STREAM_ID */
@@ -181,7 +171,7 @@ TEST_F(ring, other_records_end_with_the_selected_id_fields)
 
 	for (int i = 0; i < ARRAY_SIZE(selections); i++) {
 		struct perf_event_attr attr = comm_attr();
-		__u64 selected = selections[i], start = now();
+		__u64 selected = selections[i], start = monotonic_ns();
 		struct record *record;
 		const __u64 *field;
 		struct ring ring;
@@ -200,7 +190,7 @@ TEST_F(ring, other_records_end_with_the_selected_id_fields)
 			EXPECT_EQ(pair(getpid(), gettid()), *field++);
 		if (selected & PERF_SAMPLE_TIME) {
 			EXPECT_LE(start, *field);
-			EXPECT_GE(now(), *field++);
+			EXPECT_GE(monotonic_ns(), *field++);
 		}
 		if (selected & PERF_SAMPLE_ID)
 			EXPECT_EQ(event_id(ring.fd), *field++);

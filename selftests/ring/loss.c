@@ -5,6 +5,7 @@
  */
 #include <sched.h>
 
+#include "delivery.h"
 #include "fixture.h"
 
 #define LOST_SIZE	24
@@ -41,21 +42,12 @@ static int attach_faults(struct ring *ring)
 static struct ring inherited_ring(struct mode mode, __u64 read_format)
 {
 	struct perf_event_attr attr = comm_attr();
-	int cpu = sched_getcpu(), fd;
-	cpu_set_t set;
+	int cpu = sched_getcpu();
 
-	CPU_ZERO(&set);
-	CPU_SET(cpu, &set);
-	if (sched_setaffinity(0, sizeof(set), &set))
-		fail("cannot stay on CPU %d: %m", cpu);
-
+	move_to_cpu(0, cpu);
 	attr.inherit = 1;
 	attr.read_format = read_format;
-	attr.write_backward = mode.backward;
-	fd = try_event(attr, 0, cpu, -1, 0);
-	if (fd < 0)
-		fail("cannot open an inherited event: %s", strerror(-fd));
-	return ring_map(fd, mode, 1);
+	return ring_on(attr, mode, 0, cpu);
 }
 
 TEST_F(rw, every_dropped_record_counts_for_the_ring_and_for_its_event)

@@ -4,7 +4,6 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "cpus.h"
 #include "sources.h"
 #include "tasks.h"
 #include "undo.h"
@@ -27,16 +26,6 @@ int usable_cpu(int n)
 		if (!n--)
 			return cpu;
 	return -1;
-}
-
-void move_to_cpu(pid_t pid, int cpu)
-{
-	cpu_set_t set;
-
-	CPU_ZERO(&set);
-	CPU_SET(cpu, &set);
-	if (sched_setaffinity(pid, sizeof(set), &set))
-		fail("cannot move to CPU %d: %m", cpu);
 }
 
 bool become_stranger(void)

@@ -6,11 +6,10 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "cpus.h"
+
 /* The @n-th CPU that the test could use when it first asked, or -1. */
 int usable_cpu(int n);
-/* @pid is 0 for the calling thread. */
-void move_to_cpu(pid_t pid, int cpu);
-
 #define NEED_TWO_CPUS()	NEED(usable_cpu(1) >= 0, "needs two CPUs")
 
 /* Takes a uid that nothing else has, and no capabilities. Only root can. */

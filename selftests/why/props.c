@@ -216,8 +216,7 @@ void set_up_props(void)
 	set_up_basic_props();
 	props.offline_cpu = last_cpu(&cpus);
 	set_online(props.offline_cpu, false);
-	cpus = parse_cpus("0");
-	MUST(sched_setaffinity(0, sizeof(cpus), &cpus));
+	move_to_cpu(0, 0);
 	MUST(setrlimit(RLIMIT_NOFILE, &files));
 
 	set_up_tasks();
