@@ -160,15 +160,6 @@ char *helper_path(void)
 	return format("/proc/self/fd/%d", fd);
 }
 
-int open_or_fail(struct perf_event_attr attr, int pid, int cpu, int group)
-{
-	int fd = open_attr(&attr, pid, cpu, group);
-
-	if (fd < 0)
-		fail("cannot open event %u:%llu: %s", attr.type, attr.config, strerror(-fd));
-	return fd;
-}
-
 int refuse(unsigned long long hz)
 {
 	struct perf_event_attr attr = {

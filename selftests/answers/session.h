@@ -9,7 +9,6 @@
 #include "scope.h"
 
 #define SYSCTL(name)	"/proc/sys/kernel/" name
-#define NOBODY		65534
 
 #define NEED_PERF()	NEED(!system("command -v perf >/dev/null"), "perf is not on PATH")
 
@@ -48,9 +47,6 @@ json_object *stop_why(struct session *session);
 
 /* A path to the program "subject" that any user can run. */
 char *helper_path(void);
-
-/* Opens an event on the calling thread or on a CPU, or fails the test. */
-int open_or_fail(struct perf_event_attr attr, int pid, int cpu, int group);
 
 /* Calls perf_event_open() with a frequency of @hz, and returns the errno. */
 int refuse(unsigned long long hz);

@@ -334,11 +334,7 @@ TEST_F(stalls, an_open_event_is_told_once_with_its_holder)
 
 static json_object *line_of(json_object *lines, int event)
 {
-	__u64 id;
-
-	if (ioctl(event, PERF_EVENT_IOC_ID, &id))
-		fail("cannot get an event's id: %m");
-	return only(with(lines, "id", format("%llu", id)));
+	return only(with(lines, "id", format("%ld", id_of(event))));
 }
 
 TEST_F(stalls, events_lists_what_is_open_and_who_holds_it)

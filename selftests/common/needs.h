@@ -8,6 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define NOBODY	65534	/* a uid and gid without privilege */
+
 static inline bool in_lab(void)
 {
 	return getenv("LAB_MACHINE");

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -64,20 +65,38 @@ int open_event(unsigned int type, unsigned long long config, int cpu, int group)
 	return open_attr(&attr, -1, cpu, group);
 }
 
-static int open_or_fail(const struct pmu *pmu, struct perf_event_attr attr, int cpu)
+int open_or_fail(struct perf_event_attr attr, int pid, int cpu, int group)
+{
+	int fd = open_attr(&attr, pid, cpu, group);
+
+	if (fd < 0)
+		fail("cannot open event %u:%llu: %s", attr.type, attr.config, strerror(-fd));
+	return fd;
+}
+
+int open_on_pmu(const struct pmu *pmu, struct perf_event_attr attr, int cpu, int group)
 {
 	int fd;
 
 	attr.type = pmu->type;
-	fd = open_attr(&attr, -1, cpu, -1);
+	fd = open_attr(&attr, -1, cpu, group);
 	if (fd < 0)
 		fail("cannot open %s on CPU %d: %s", pmu->name, cpu, strerror(-fd));
 	return fd;
 }
 
+long id_of(int event)
+{
+	__u64 id;
+
+	if (ioctl(event, PERF_EVENT_IOC_ID, &id))
+		fail("cannot get an event's id: %m");
+	return (long)id;
+}
+
 int open_pinned(const struct pmu *pmu, int cpu)
 {
-	return open_or_fail(pmu, (struct perf_event_attr){ .pinned = 1 }, cpu);
+	return open_on_pmu(pmu, (struct perf_event_attr){ .pinned = 1 }, cpu, -1);
 }
 
 bool has_counter(int pinned)
@@ -101,7 +120,7 @@ int open_timed(const struct pmu *pmu, int cpu)
 {
 	struct perf_event_attr attr = { .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED };
 
-	return open_or_fail(pmu, attr, cpu);
+	return open_on_pmu(pmu, attr, cpu, -1);
 }
 
 bool is_enabled(int timed)

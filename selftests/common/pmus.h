@@ -33,6 +33,11 @@ cpu_set_t pmu_cpumask(const struct pmu *pmu);
 int open_attr(struct perf_event_attr *attr, int pid, int cpu, int group);
 int open_event(unsigned int type, unsigned long long config, int cpu, int group);
 
+/* These fail the test instead. */
+int open_or_fail(struct perf_event_attr attr, int pid, int cpu, int group);
+int open_on_pmu(const struct pmu *pmu, struct perf_event_attr attr, int cpu, int group);
+long id_of(int event);
+
 /* A pinned event, which reads as end of file if it finds no counter. */
 int open_pinned(const struct pmu *pmu, int cpu);
 bool has_counter(int pinned);

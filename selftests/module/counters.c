@@ -35,15 +35,6 @@ static int far_cpu(const struct pmu *pmu)
 	return last_cpu(&cpus);
 }
 
-static long id_of(int event)
-{
-	__u64 id;
-
-	if (ioctl(event, PERF_EVENT_IOC_ID, &id))
-		fail("cannot get an event's id: %m");
-	return (long)id;
-}
-
 TEST_F(counters, an_open_shows_both_cpus_and_the_dropped_bits)
 {
 	char *instance = trace_events("uncore_event_init");

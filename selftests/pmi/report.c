@@ -74,11 +74,8 @@ void set_watchdog(bool on)
 int open_cycles(unsigned long long period)
 {
 	struct perf_event_attr attr = { .type = PERF_TYPE_HARDWARE, .sample_period = period };
-	int fd = open_attr(&attr, -1, BUSY_CPU, -1);
 
-	if (fd < 0)
-		fail("cannot open a cycles event: %s", strerror(-fd));
-	return fd;
+	return open_or_fail(attr, -1, BUSY_CPU, -1);
 }
 
 pid_t start_pmi(const char *args)

@@ -11,14 +11,8 @@
 
 int open_counted(const struct pmu *pmu, struct perf_event_attr attr, int cpu, int group)
 {
-	int fd;
-
-	attr.type = pmu->type;
 	attr.read_format |= TIMES;
-	fd = open_attr(&attr, -1, cpu, group);
-	if (fd < 0)
-		fail("cannot open %s on CPU %d: %s", pmu->name, cpu, strerror(-fd));
-	return fd;
+	return open_on_pmu(pmu, attr, cpu, group);
 }
 
 struct count read_count(int event)

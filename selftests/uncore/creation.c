@@ -88,7 +88,7 @@ TEST_F(uncore, user_without_privilege_is_eacces_unless_the_sysctl_allows_it)
 	bool allowed = read_number("/proc/sys/kernel/perf_event_paranoid") <= 0;
 
 	NEED_ROOT();
-	ASSERT_EQ(0, setuid(65534));
+	ASSERT_EQ(0, setuid(NOBODY));
 	EXPECT_EQ(allowed ? 0 : EACCES, refusal_on_owner(self, ATTR()));
 }
 

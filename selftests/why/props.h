@@ -8,7 +8,6 @@
 #define ATTR_ROOM	256		/* bytes, before a page that cannot be read */
 #define RING_PAGES	3
 #define USER_ADDRESS	0x10000L
-#define NOBODY		65534
 
 /* In a setting, in place of a number. */
 #define OF(name)	.prop = &props.name
