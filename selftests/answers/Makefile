@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 TEST_GEN_PROGS := cases stalls conduct
 TEST_GEN_PROGS_EXTENDED := subject
-HELPERS := cpus files machine pmus undo records scope session
+HELPERS := cpus files machine pmus undo records scope jsonl refusals session
 
 CFLAGS += -I../module
 LDLIBS += -ljson-c

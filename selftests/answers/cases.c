@@ -8,6 +8,7 @@
 
 #include <kselftest_harness.h>
 
+#include "refusals.h"
 #include "session.h"
 
 #define WANTED_HZ	10000

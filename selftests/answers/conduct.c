@@ -11,6 +11,7 @@
 
 #include <kselftest_harness.h>
 
+#include "refusals.h"
 #include "session.h"
 
 #define TOO_FAST	1000000000

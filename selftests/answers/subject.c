@@ -12,11 +12,15 @@
  */
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
-#include "session.h"
+#include "refusals.h"
+#include "undo.h"
 
 static void go_on_in_child(void)
 {

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <sys/wait.h>
 
+#include "jsonl.h"
 #include "report.h"
 
 #define OUTPUT	"/tmp/pmi.json"
@@ -94,20 +95,12 @@ pid_t start_pmi(const char *args)
 
 struct report finish_pmi(pid_t pid, int signal)
 {
-	struct report report = { .lines = json_object_new_array() };
-	char *text;
+	struct report report;
 
 	kill(pid, signal);
 	report.status = wait_for(pid);
 	report.errors = read_text(ERRORS);
-	text = read_text(OUTPUT);
-	for (char *line; (line = strtok_r(text, "\n", &text));) {
-		struct json_object *object = json_tokener_parse(line);
-
-		if (!object)
-			fail("this is no JSON: %s", line);
-		json_object_array_add(report.lines, object);
-	}
+	report.lines = parse_lines(read_text(OUTPUT));
 	return report;
 }
 

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Ways to be refused, by perf and by seccomp. */
+#ifndef REFUSALS_H
+#define REFUSALS_H
+
+/* Calls perf_event_open() with a frequency of @hz, and returns the errno. */
+int refuse(unsigned long long hz);
+
+/* Has seccomp answer the calling thread's perf_event_open() with @action. */
+void forbid_perf(unsigned int action);
+
+#endif
