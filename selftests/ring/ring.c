@@ -7,7 +7,6 @@
 #include <sys/syscall.h>
 
 #include "ring.h"
-#include "sources.h"
 #include "undo.h"
 
 static bool swapped(const char *what)
@@ -236,21 +235,6 @@ static __u64 read_word(int fd, int index)
 __u64 event_count(int fd)
 {
 	return read_word(fd, 0);
-}
-
-__u64 format_lost(void)
-{
-	struct perf_event_attr attr = dummy_attr();
-	int fd;
-
-	attr.read_format = PERF_FORMAT_LOST;
-	fd = try_event(attr, 0, -1, -1, 0);
-	if (fd == -EINVAL)
-		return 0;
-	if (fd < 0)
-		fail("cannot probe for PERF_FORMAT_LOST: %s", strerror(-fd));
-	close(fd);
-	return PERF_FORMAT_LOST;
 }
 
 __u64 event_lost(int fd)

@@ -86,8 +86,6 @@ void event_ioctl(int fd, unsigned long request, unsigned long argument);
 __u64 event_id(int fd);
 __u64 event_count(int fd);
 
-/* PERF_FORMAT_LOST, or 0 if this kernel refuses it. */
-__u64 format_lost(void);
 /* For an event whose read_format is PERF_FORMAT_LOST. */
 __u64 event_lost(int fd);
 

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <linux/hw_breakpoint.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
@@ -26,6 +28,21 @@ struct perf_event_attr dummy_attr(void)
 		.exclude_kernel = 1,
 		.exclude_hv = 1,
 	};
+}
+
+__u64 format_lost(void)
+{
+	struct perf_event_attr attr = dummy_attr();
+	int fd;
+
+	attr.read_format = PERF_FORMAT_LOST;
+	fd = try_event(attr, 0, -1, -1, 0);
+	if (fd == -EINVAL)
+		return 0;
+	if (fd < 0)
+		fail("cannot probe for PERF_FORMAT_LOST: %s", strerror(-fd));
+	close(fd);
+	return PERF_FORMAT_LOST;
 }
 
 struct perf_event_attr comm_attr(void)

@@ -8,6 +8,9 @@
 /* Writes nothing. Like all but the tracepoint, it needs no privilege. */
 struct perf_event_attr dummy_attr(void);
 
+/* PERF_FORMAT_LOST, or 0 if this kernel refuses it. */
+__u64 format_lost(void);
+
 /* One PERF_RECORD_COMM, not a sample, each time that the thread is renamed. */
 #define COMM_SIZE	32
 #define SHORT_COMM_SIZE	24
