@@ -6,7 +6,9 @@
 # shellcheck disable=SC2154 # "run --separate-stderr" sets $stderr
 bats_require_minimum_version 1.5.0
 
-RULES='"sharing","refcount","owner","cpumask","event-cpu","counter-slot","no-counters","corrupt"'
+RULES=$(sed -n '/^} rules\[\] = {/,/^};/s/^\t{ \("[a-z-]*"\),.*/\1/p' \
+	"$BATS_TEST_DIRNAME/../../module/uncore/rules.c" | paste -sd,)
+NR_RULES=$(wc -w <<<"${RULES//,/ }")
 ZEN1=0x00800f12
 ZEN3=0x00a00f11
 
@@ -73,7 +75,8 @@ json()
 
 @test "a healthy machine is told what was checked" {
 	check 0
-	[[ $flat == 'All 8 rules hold for the 1 context of amd_df: sharing, '*' and corrupt. ' ]]
+	[[ $flat == "All $NR_RULES rules hold for the 1 context of amd_df: "* ]]
+	[[ ${flat/ and /, } == *": $(tr -d \" <<<"${RULES//,/, }"). " ]]
 	check 0 --json
 	[[ -z $output$stderr ]]
 }
@@ -82,8 +85,6 @@ json()
 	machine $ZEN3 4 2
 	alone 2 ''
 	json 'map(.unchecked // empty)' "[$RULES]"
-	[[ $(sed -n '/^} rules\[\] = {/,/^};/s/^\t{ \("[a-z-]*"\),.*/\1/p' \
-		"$BATS_TEST_DIRNAME/../../module/uncore/rules.c" | paste -sd,) == "$RULES" ]]
 }
 
 @test "a violation is wrapped without losing a word, and outranks what is unchecked" {
@@ -124,7 +125,7 @@ json()
 	echo 'watch: armed pmu=amd_l3 cpu=2 writes=5 strangers=3 id=4 detail=it was evil+0x1' \
 		>>debug/pmuscope/status
 	check 0
-	[[ $flat == *'amd_df: 4, not \x1b16. '*"CPU 2's context 3 times; it was evil+0x1. All 8"* ]]
+	[[ $flat == *'amd_df: 4, not \x1b16. '*"CPU 2's context 3 times; it was evil+0x1. All "* ]]
 	check 0 --json
 	json 'map([.note, .rule])' '[["no-counters",null],["watch",null]]'
 }

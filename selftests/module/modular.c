@@ -37,6 +37,15 @@ static bool map_refuses_with(const char *words)
 	return strstr(run(&status, "pmuscope map 2>&1"), words) && status == 2;
 }
 
+/* With no machine to look at, the command names each rule as unchecked. */
+static int count_rules(void)
+{
+	int status;
+	char *output = run(&status, "pmuscope check --json --sysfs /dev/null 2>/dev/null");
+
+	return count_lines(lines_with(output, "\"unchecked\":"));
+}
+
 /* As the driver's init function takes the CPUs, in order. */
 static char *expected_arrival(const struct view *view)
 {
@@ -125,8 +134,10 @@ TEST_F(modular, nothing_is_read_from_an_unknown_layout)
 		{ "widened", "has another type" },
 		{ "foreign", "there is no struct amd_uncore" },
 	};
+	int rules = count_rules();
 	char *instance;
 
+	ASSERT_GT(rules, 0);
 	load_pmuscope("");
 	instance = trace_events("uncore_");
 	for (size_t i = 0; i < ARRAY_SIZE(variants); i++) {
@@ -134,7 +145,7 @@ TEST_F(modular, nothing_is_read_from_an_unknown_layout)
 		EXPECT_STREQ("unknown-layout", status_of("cause"));
 		EXPECT_TRUE(map_refuses_with(variants[i][1]));
 		EXPECT_STREQ("", scope_file("uncore"));
-		EXPECT_EQ(8, count_lines(lines_with(scope_file("violations"), "unchecked ")));
+		EXPECT_EQ(rules, count_lines(lines_with(scope_file("violations"), "unchecked ")));
 		unload_driver();
 		EXPECT_STREQ("driver-absent", status_of("cause"));
 	}
