@@ -50,7 +50,7 @@ release_find()
 	echo "$found" >"$1/release"
 }
 
-# release_update FILE SUITE SERIES-OR-RELEASE: a failure keeps the old answer.
+# release_update DIRECTORY SUITE SERIES-OR-RELEASE: a failure keeps the old answer.
 release_update()
 {
 	mkdir -p "$1.fresh"
