@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* pmuscope events: the machine's open perf events, and who holds each. */
-#include <json.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,11 +46,8 @@ static const char *kernel_user(const struct open_event *event)
 /* Adds @item, which it frees, to a list with commas. */
 static void append(char **list, char *item)
 {
-	char *longer = memory_printf("%s%s%s", *list ?: "", *list ? ", " : "", item);
-
-	free(*list);
+	memory_append(list, "%s%s", *list ? ", " : "", item);
 	free(item);
-	*list = longer;
 }
 
 static char *spell_holders(const struct open_event *event)
@@ -188,23 +184,16 @@ static void show_text(const struct listing *listing)
 
 static struct json_object *holders_json(const struct open_event *event)
 {
-	struct json_object *array = memory_check(json_object_new_array());
+	struct json_object *array = output_json_array();
 
 	for (size_t i = 0; i < event->nr_descriptors; i++) {
-		struct json_object *holder = memory_check(json_object_new_object());
+		struct json_object *holder = output_json_item(array);
 
 		process_json(holder, &event->descriptors[i].process);
 		output_json_int(holder, "uid", event->descriptors[i].process.uid);
 		output_json_int(holder, "fd", event->descriptors[i].fd);
-		if (json_object_array_add(array, holder))
-			memory_check(NULL);
 	}
 	return array;
-}
-
-static void add_flag(struct json_object *line, const char *key, bool value)
-{
-	output_json_add(line, key, memory_check(json_object_new_boolean(value)));
 }
 
 static void show_event_json(const struct open_event *event)
@@ -221,10 +210,10 @@ static void show_event_json(const struct open_event *event)
 	output_json_known(line, "target", event->target, event->target);
 	output_json_text(line, "state", event->state);
 	output_json_int(line, event->is_frequency ? "freq" : "period", (long)event->period);
-	add_flag(line, "pinned", event->pinned);
-	add_flag(line, "exclusive", event->exclusive);
-	add_flag(line, "inherit", event->inherit);
-	add_flag(line, "bpf", event->bpf);
+	output_json_bool(line, "pinned", event->pinned);
+	output_json_bool(line, "exclusive", event->exclusive);
+	output_json_bool(line, "inherit", event->inherit);
+	output_json_bool(line, "bpf", event->bpf);
 	output_json_int(line, "ring_kb", event->ring_kb);
 	process_json(line, &event->opener);
 	if (kernel_user(event))
