@@ -31,7 +31,7 @@ void affinity_step_aside(const struct cpus *traced)
 {
 	struct cpus allowed, online = {};
 
-	sysfs_cpus("/sys", "devices/system/cpu/online", &online);
+	sysfs_online(&online);
 	if (affinity_get(&allowed) && move_to_housekeeping(&allowed, traced))
 		return;
 	if (!move_to_housekeeping(&online, traced))

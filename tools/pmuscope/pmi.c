@@ -296,8 +296,7 @@ static void prepare(struct pmi *pmi)
 {
 	struct cpus *isolated = &pmi->setting.isolated;
 
-	sysfs_cpus("/sys", "devices/system/cpu/isolated", isolated);
-	sysfs_cpus("/sys", "devices/system/cpu/nohz_full", isolated);
+	sysfs_isolated(isolated);
 	pmi->nr_cpus = pmi->watched.end;
 	pmi->sources = memory_check(calloc(pmi->nr_cpus, sizeof(*pmi->sources)));
 	pmi->progress = memory_check(calloc(pmi->nr_cpus, sizeof(*pmi->progress)));
@@ -341,7 +340,7 @@ static int pmi_run(const struct options *options)
 		return EXIT_UNCHECKED;
 	if (options->cpus && typed_cpus("-C", options->cpus, &pmi.watched))
 		return EXIT_UNCHECKED;
-	if (!options->cpus && !sysfs_cpus("/sys", "devices/system/cpu/online", &pmi.watched)) {
+	if (!options->cpus && !sysfs_online(&pmi.watched)) {
 		output_problem("system", "cannot read the online CPUs; mount sysfs on /sys");
 		return EXIT_UNCHECKED;
 	}

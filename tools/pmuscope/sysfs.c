@@ -39,14 +39,23 @@ bool sysfs_cpus(const char *root, const char *path, struct cpus *cpus)
 	return valid;
 }
 
+bool sysfs_online(struct cpus *cpus)
+{
+	return sysfs_cpus("/sys", "devices/system/cpu/online", cpus);
+}
+
+void sysfs_isolated(struct cpus *cpus)
+{
+	/* Without the feature, nohz_full is missing or reads "(null)". */
+	sysfs_cpus("/sys", "devices/system/cpu/isolated", cpus);
+	sysfs_cpus("/sys", "devices/system/cpu/nohz_full", cpus);
+}
+
 void sysfs_housekeeping(struct cpus *cpus, const struct cpus *among)
 {
 	struct cpus isolated = {};
 
-	/* Without the feature, nohz_full is missing or reads "(null)". */
-	sysfs_cpus("/sys", "devices/system/cpu/isolated", &isolated);
-	sysfs_cpus("/sys", "devices/system/cpu/nohz_full", &isolated);
-
+	sysfs_isolated(&isolated);
 	*cpus = (struct cpus){};
 	for_each_cpu(cpu, among)
 		if (!cpus_has(&isolated, cpu))

@@ -14,7 +14,11 @@ char *sysfs_line(const char *root, const char *path);
 /* Adds to @cpus. False if the file is missing or holds no list. */
 bool sysfs_cpus(const char *root, const char *path, struct cpus *cpus);
 
-/* Those of @among that this machine has not set apart with isolcpus= or nohz_full=. */
+/* The same for this machine's online CPUs, and for those of isolcpus= and nohz_full=. */
+bool sysfs_online(struct cpus *cpus);
+void sysfs_isolated(struct cpus *cpus);
+
+/* Those of @among that are not isolated. */
 void sysfs_housekeeping(struct cpus *cpus, const struct cpus *among);
 
 #endif

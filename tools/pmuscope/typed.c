@@ -43,7 +43,7 @@ int typed_cpus(const char *option, const char *text, struct cpus *cpus)
 	struct cpus online = {};
 	const char *at = text;
 
-	sysfs_cpus("/sys", "devices/system/cpu/online", &online);
+	sysfs_online(&online);
 	while (*(at += strspn(at, "," BLANKS))) {
 		long first = take_number(&at), last = first;
 

@@ -20,6 +20,7 @@
 #include "seccomp.h"
 #include "status.h"
 #include "survey.h"
+#include "workload.h"
 
 #define ENTRY	"sys_enter_perf_event_open"
 #define EXIT	"sys_exit_perf_event_open"
@@ -148,8 +149,8 @@ static void why_exited(void *data, int status)
 	struct why *why = data;
 	struct answer answer;
 
-	why->never_ran = status == 126 || status == 127;
-	if (status != 128 + SIGSYS || why->saw_sigsys)
+	why->never_ran = status == STATUS_CANNOT_RUN || status == STATUS_NOT_FOUND;
+	if (status != STATUS_SIGNAL + SIGSYS || why->saw_sigsys)
 		return;
 	seccomp_explain_death(&answer, why->options->workload[0]);
 	digest_add(&why->digest, &answer, why->time);

@@ -13,10 +13,6 @@
 #include "output.h"
 #include "workload.h"
 
-#define STATUS_CANNOT_RUN	126
-#define STATUS_NOT_FOUND	127
-#define STATUS_SIGNAL		128
-
 static const struct passwd *find_user(const char *user)
 {
 	char *end;

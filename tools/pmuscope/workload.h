@@ -6,6 +6,10 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#define STATUS_CANNOT_RUN	126
+#define STATUS_NOT_FOUND	127
+#define STATUS_SIGNAL		128
+
 /* The user's command. Zeroed, there is none. */
 struct workload {
 	const char *name;
