@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "activity.h"
-#include "command.h"
 #include "cpulist.h"
 #include "holders.h"
+#include "macros.h"
 #include "output.h"
 #include "sample.h"
 

@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "buffers.h"
-#include "command.h"
 #include "instance.h"
+#include "macros.h"
 #include "output.h"
 #include "sample.h"
 #include "sysfs.h"

@@ -6,6 +6,7 @@
 #include "command.h"
 #include "findings.h"
 #include "machine.h"
+#include "macros.h"
 #include "masks.h"
 #include "names.h"
 #include "options.h"

@@ -2,8 +2,6 @@
 #ifndef PMUSCOPE_COMMAND_H
 #define PMUSCOPE_COMMAND_H
 
-#define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
-
 enum exit_status {
 	EXIT_CLEAN	= 0,
 	EXIT_FOUND	= 1,

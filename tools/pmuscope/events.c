@@ -7,6 +7,7 @@
 #include "command.h"
 #include "cpulist.h"
 #include "listing.h"
+#include "macros.h"
 #include "options.h"
 #include "output.h"
 #include "status.h"

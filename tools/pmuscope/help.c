@@ -2,6 +2,7 @@
 /* What --help says. Each subcommand brings its own summary and examples. */
 #include "command.h"
 #include "help.h"
+#include "macros.h"
 #include "options.h"
 #include "output.h"
 

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "command.h"
 #include "histogram.h"
+#include "macros.h"
 #include "output.h"
 
 #define STEP_BITS	3

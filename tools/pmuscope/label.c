@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "command.h"
 #include "label.h"
+#include "macros.h"
 
 /* The kernel means to keep this one to itself, but some drivers let it out. */
 #define ENOTSUPP	524

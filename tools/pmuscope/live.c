@@ -14,6 +14,7 @@
 #include "control.h"
 #include "instance.h"
 #include "live.h"
+#include "macros.h"
 #include "options.h"
 #include "output.h"
 #include "status.h"

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "command.h"
 #include "machine.h"
+#include "macros.h"
 #include "output.h"
 #include "sysfs.h"
 

@@ -6,6 +6,7 @@
 #include "command.h"
 #include "cpulist.h"
 #include "dot.h"
+#include "macros.h"
 #include "options.h"
 #include "output.h"
 #include "sharing.h"

@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 
-#define __printf(string, first)	__attribute__((__format__(printf, string, first)))
+#include "macros.h"
 
 /* None returns NULL: without memory the command ends, with status 2. */
 void *memory_check(void *allocation);

@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "command.h"
+#include "macros.h"
 #include "options.h"
 #include "output.h"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "command.h"
+#include "macros.h"
 #include "output.h"
 #include "sysfs.h"
 #include "typed.h"
