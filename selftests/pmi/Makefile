@@ -7,3 +7,5 @@ vpath %.c ../module
 
 include $(KSELFTEST)/lib.mk
 include ../common/common.mk
+
+$(HELPER_OBJS): ../module/records.h ../module/scope.h
