@@ -29,7 +29,7 @@ make test_packages
                 the packages, the tarball and a clone, each installed and run in the lab
 make check      the tests that need no root, guest or network
 make bench      time the rules, the ring reader, and the probes beside bpftrace; as root
-make lint       checkpatch, shellcheck, sparse, clang-tidy and docutils
+make lint       checkpatch, shellcheck, sparse, clang-tidy and Sphinx
 make clean      remove what was built, but keep the lab's cache
 
 KDIR=DIR        the kernel's headers; the running kernel's by default
@@ -100,7 +100,7 @@ offline_tests := $(addprefix selftests/, cli/check.bats cli/events.bats cli/map.
 	cli/help.bats cli/pmi.bats \
 	frame/judge.bats frame/plan.bats \
 	packaging/completion.bats packaging/install.bats \
-	lab/usage.bats ring/contract.bats)
+	lab/usage.bats ring/contract.bats stability/offline.bats)
 
 check: command
 	@{ command -v bats && command -v dot && command -v jq; } >/dev/null || { \

@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: GPL-2.0
+TEST_PROGS := live.sh
+TEST_GEN_PROGS_EXTENDED := provoke
+TEST_FILES := compare keys.jq live.txt survey-live
+HELPERS := cpus files machine undo
+
+include $(KSELFTEST)/lib.mk
+include ../common/common.mk
