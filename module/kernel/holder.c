@@ -24,7 +24,10 @@ void pms_escape(char *text, size_t size, const char *raw, size_t length)
 
 		if (end - text < (plain ? 1 : 4))
 			break;
-		text += sprintf(text, plain ? "%c" : "\\x%02x", c);
+		if (plain)
+			*text++ = c;
+		else
+			text += sprintf(text, "\\x%02x", c);
 	}
 	*text = '\0';
 }

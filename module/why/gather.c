@@ -95,7 +95,7 @@ static enum pms_pmu_kind kind_of(const char *name)
 	int i;
 
 	for (i = 0; i < ARRAY_SIZE(kinds); i++)
-		if (strstarts(name, kinds[i].prefix))
+		if (*name == *kinds[i].prefix && strstarts(name, kinds[i].prefix))
 			return kinds[i].kind;
 	return PMS_PMU_OTHER;
 }
@@ -103,20 +103,14 @@ static enum pms_pmu_kind kind_of(const char *name)
 void pms_gather_sight(struct pms_sighting *seen, const struct perf_event *event,
 		      const struct pmu *pmu)
 {
-	/* Newer kernels take a PMU away from under its open events: it may be NULL, or freed. */
-	int context = peek_int((unsigned long)pmu + offsetof(struct pmu, task_ctx_nr));
-
-	pms_pmu_name(seen->pmu, sizeof(seen->pmu), pmu);
-	seen->kind = kind_of(seen->pmu);
-	seen->cpu = event->cpu;
-	seen->capabilities = peek_int((unsigned long)pmu + offsetof(struct pmu, capabilities));
-	seen->system_wide = context == perf_invalid_context;
-	seen->software = context == perf_sw_context;
-	seen->has_aux = pms_peek_pointer((unsigned long)pmu + offsetof(struct pmu, setup_aux));
-	/* The last thing that AMD's driver does to an event that it takes. */
-	seen->driver_took_it = event->hw.idx == -1;
-	seen->identity = pmu;
-	seen->task = event->hw.target;
+	*seen = (struct pms_sighting){
+		.happened = true,
+		/* The last thing that AMD's driver does to an event that it takes. */
+		.driver_took_it = event->hw.idx == -1,
+		.cpu = event->cpu,
+		.pmu = (unsigned long)pmu,
+		.task = event->hw.target,
+	};
 }
 
 /* Newer kernels export perf_get_x86_pmu_capability() to KVM alone. */
@@ -127,19 +121,23 @@ static int core_counters(void)
 	return hweight64(pms_peek_pointer(variables[CORE_PMU].addr + offsets.counter_mask));
 }
 
+/* Newer kernels take a PMU away from under its open events: it may be NULL, or freed. */
 static void gather_pmu(struct pms_request *r, const struct pms_sighting *seen)
 {
-	memcpy(r->pmu, seen->pmu, sizeof(r->pmu));
-	r->kind = seen->kind;
+	int context = peek_int(seen->pmu + offsetof(struct pmu, task_ctx_nr));
+	int capabilities = peek_int(seen->pmu + offsetof(struct pmu, capabilities));
+
+	pms_pmu_name(r->pmu, sizeof(r->pmu), (void *)seen->pmu);
+	r->kind = kind_of(r->pmu);
 	r->given_cpu = seen->cpu;
-	r->system_wide = seen->system_wide;
-	r->software = seen->software;
-	r->has_aux = seen->has_aux;
+	r->system_wide = context == perf_invalid_context;
+	r->software = context == perf_sw_context;
+	r->has_aux = pms_peek_pointer(seen->pmu + offsetof(struct pmu, setup_aux));
 	r->driver_took_it = seen->driver_took_it;
-	r->no_interrupt = seen->capabilities & PERF_PMU_CAP_NO_INTERRUPT;
-	r->no_exclude = seen->capabilities & PERF_PMU_CAP_NO_EXCLUDE;
-	r->no_nmi = seen->capabilities & PERF_PMU_CAP_NO_NMI;
-	r->extended_regs = seen->capabilities & PERF_PMU_CAP_EXTENDED_REGS;
+	r->no_interrupt = capabilities & PERF_PMU_CAP_NO_INTERRUPT;
+	r->no_exclude = capabilities & PERF_PMU_CAP_NO_EXCLUDE;
+	r->no_nmi = capabilities & PERF_PMU_CAP_NO_NMI;
+	r->extended_regs = capabilities & PERF_PMU_CAP_EXTENDED_REGS;
 	if (r->kind == PMS_PMU_CORE)
 		r->counters = core_counters();
 }
@@ -189,9 +187,9 @@ static void gather_group(struct pms_request *r, const struct perf_event *leader,
 		if (!pmu)
 			break;
 		r->members++;
-		if (pmu == (unsigned long)seen->identity)
+		if (pmu == seen->pmu)
 			r->members_on_pmu++;
-		else if (!seen->software && seen->identity &&
+		else if (!r->software && seen->pmu &&
 			 peek_int(pmu + offsetof(struct pmu, task_ctx_nr)) != perf_sw_context)
 			pms_peek_word(r->peer_pmu, sizeof(r->peer_pmu), name);
 		event = next_member(event);
@@ -213,7 +211,7 @@ static void gather_peer(struct pms_request *r, int fd, const struct perf_event *
 		r->peer_inherits = peer->attr.inherit;
 		r->peer_writes_backward = peer->attr.write_backward;
 		r->peer_on_other_task = peer->hw.target != seen->task;
-		r->peer_has_other_aux = (const void *)peer->pmu != seen->identity &&
+		r->peer_has_other_aux = (unsigned long)peer->pmu != seen->pmu &&
 					pms_peek_pointer((unsigned long)&peer->pmu->setup_aux);
 		r->peer_cpu = READ_ONCE(peer->cpu);
 		r->peer_clock = peer->attr.use_clockid ? peer->attr.clockid : -1;
@@ -261,7 +259,8 @@ void pms_gather_open(struct pms_request *r, const void __user *user_attr,
 	r->unknown_format = attr.read_format & ~((u64)PERF_FORMAT_MAX - 1);
 	r->unknown_branch = attr.branch_sample_type & ~((u64)PERF_SAMPLE_BRANCH_MAX - 1);
 	gather_setting(r);
-	gather_pmu(r, seen);
+	if (seen->happened)
+		gather_pmu(r, seen);
 	gather_peer(r, r->group_fd, NULL, seen);
 
 	if (r->kind == PMS_PMU_KPROBE || r->kind == PMS_PMU_UPROBE)

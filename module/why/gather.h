@@ -16,13 +16,15 @@ struct perf_event *pms_gather_event_of(const struct file *file);
 /* The memory that the mappings of @event lock. Any context. */
 long pms_gather_ring_kb(const struct perf_event *event);
 
-/* What a probe notes of an event that may be gone by the time that the call returns. */
+/*
+ * What a probe notes of an event that may be gone by the time that the call returns.
+ * Each open pays for this, so the PMU is looked at only after a refusal.
+ */
 struct pms_sighting {
-	char pmu[PMS_PMU_NAME_LEN];
-	enum pms_pmu_kind kind;
-	int cpu, capabilities;
-	bool system_wide, software, has_aux, driver_took_it;
-	const void *identity, *task;	/* only to compare */
+	bool happened, driver_took_it;
+	int cpu;
+	unsigned long pmu;	/* only to peek at */
+	const void *task;	/* only to compare */
 };
 
 void pms_gather_sight(struct pms_sighting *seen, const struct perf_event *event,

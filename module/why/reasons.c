@@ -142,34 +142,26 @@ static bool over_budget(const struct pms_request *r)
 #define SPLIT		PMS_SPLIT
 #define IOCTL		PMS_IOCTL
 
-struct search {
-	const struct pms_request *request;
-	long rows_left;		/* from 0 up, it picks a row by its index */
-	const struct pms_reason *found;
-};
-
-static void consider(struct search *search, const struct pms_reason *reason, bool holds)
+static __always_inline bool applies(const struct pms_reason *row, const struct pms_request *r)
 {
-	const struct pms_request *r = search->request;
-	bool fits = holds && (reason->stages & r->stage) && (!reason->err || reason->err == r->err);
-
-	if (!search->found && (fits || !search->rows_left--))
-		search->found = reason;
+	return (row->stages & r->stage) && (!row->err || row->err == r->err);
 }
 
 #define REFUSAL(id, stages, err, certainty, condition, detail, fix) {			\
 	static const struct pms_reason row = { id, stages, err, PMS_##certainty, detail, fix };	\
 											\
-	consider(&search, &row, condition);						\
+	if (!found && ((applies(&row, r) && (condition)) || !index--))			\
+		found = &row;								\
 }
 
+/* The first row that holds, or else the one at @index. */
 static const struct pms_reason *find(const struct pms_request *r, long index)
 {
-	struct search search = { r, index };
+	const struct pms_reason *found = NULL;
 	const struct pms_attr *a = &r->attr;
 
 #include "why/table.h"
-	return search.found;
+	return found;
 }
 
 const struct pms_reason *pms_reason_for(const struct pms_request *request)

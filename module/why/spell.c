@@ -4,7 +4,7 @@
 
 enum form { SIGNED, UNSIGNED, TEXT };
 
-#define ENTRY(name, form, member) { name, form, \
+#define ENTRY(name, form, member) { name, sizeof(name) - 1, form, \
 	offsetof(struct pms_request, member), sizeof_field(struct pms_request, member) }
 #define FACT(name)	ENTRY(#name, SIGNED, name)
 #define WORDS(name)	ENTRY(#name, TEXT, name)
@@ -12,6 +12,7 @@ enum form { SIGNED, UNSIGNED, TEXT };
 
 static const struct fact {
 	const char *name;
+	size_t length;
 	enum form form;
 	size_t offset, size;
 } facts[] = {
@@ -35,7 +36,8 @@ static const struct fact *find_fact(const char *name, size_t length)
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(facts); i++)
-		if (!strncmp(facts[i].name, name, length) && !facts[i].name[length])
+		if (facts[i].length == length && *facts[i].name == *name &&
+		    !strncmp(facts[i].name, name, length))
 			return &facts[i];
 	return NULL;
 }
