@@ -9,7 +9,7 @@
 
 #include "scope.h"
 
-static int load(const char *path, const char *args)
+int load_module(const char *path, const char *args)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	int error = fd < 0 || syscall(SYS_finit_module, fd, args, 0) ? errno : 0;
@@ -18,23 +18,22 @@ static int load(const char *path, const char *args)
 	return error;
 }
 
-static int unload(const char *name)
+int unload_module(const char *name)
 {
 	return syscall(SYS_delete_module, name, O_NONBLOCK) ? errno : 0;
 }
 
 static void undo_by_loading(const char *path, const char *args)
 {
-	load(path, args);
+	load_module(path, args);
 }
 
 static void undo_by_unloading(const char *name, const char *unused)
 {
-	unload(name);
+	unload_module(name);
 }
 
-/* A module's name is not its file's, but it is the newest in /proc/modules. */
-static char *newest_module(void)
+char *newest_module(void)
 {
 	char *modules = read_text("/proc/modules");
 
@@ -43,7 +42,7 @@ static char *newest_module(void)
 
 int try_insmod(const char *path, const char *args)
 {
-	int error = load(path, args);
+	int error = load_module(path, args);
 
 	if (!error)
 		undo_add(undo_by_unloading, newest_module(), "");
@@ -60,7 +59,7 @@ void insmod(const char *path, const char *args)
 
 void rmmod(const char *name)
 {
-	int error = unload(name);
+	int error = unload_module(name);
 
 	if (error)
 		fail("cannot unload %s: %s", name, strerror(error));

@@ -24,6 +24,13 @@
 		NEED((pmus)->count, "no AMD uncore PMU; try modprobe amd-uncore"); \
 	} while (0)
 
+/* Both return 0 or an errno, and leave nothing to undo_all(). */
+int load_module(const char *path, const char *args);
+int unload_module(const char *name);
+
+/* A module's name is not its file's, but it is the newest in /proc/modules. */
+char *newest_module(void);
+
 /* try_insmod() returns 0 or an errno. */
 int try_insmod(const char *path, const char *args);
 void insmod(const char *path, const char *args);
