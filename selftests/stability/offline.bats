@@ -55,7 +55,7 @@ setup()
 	mkdir "$tree"
 	cp -r ../../{Makefile,Documentation,module,selftests,tools} "$tree"
 	cd "$tree"
-	sed -i 's/"corrupt"/"damaged"/' module/uncore/rule_table.h
+	sed -i 's/"corrupt"/"damaged"/' module/uncore/rule*
 	sed -i 's/"two-weights"/"both-weights"/; s/"starved"/"hungry"/' module/why/table_*.h
 	sed -i 's/^demo:/show:/' Makefile
 	sed -i 's/^size_t pollset_alive/int pollset_alive/' tools/lib/pollset.[ch]
