@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 obj-m := pmuscope.o
 
-pmuscope-y := module/main.o module/observe.o
+pmuscope-y := module/main.o module/observe.o module/status.o
 pmuscope-y += $(addprefix module/kernel/, \
 	access.o btf.o contexts.o debugfs.o holder.o modules.o probes.o replay.o \
 	symbols.o types.o)
 pmuscope-y += $(addprefix module/uncore/, \
-	counters.o driver.o files.o hardware.o hotplug.o layout.o ledger.o report.o \
-	rules.o snapshot.o targets.o uncore.o verdict.o watch.o)
+	capture.o counters.o driver.o files.o hardware.o hotplug.o layout.o ledger.o \
+	report.o rules.o targets.o uncore.o verdict.o watch.o)
 pmuscope-y += $(addprefix module/why/, \
 	calls.o events.o gather.o reasons.o spell.o stalls.o tell.o why.o)
 pmuscope-y += $(addprefix module/pmi/, nmi.o pmi.o)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
-#include <linux/seq_file.h>
 
 #include "kernel/access.h"
 #include "kernel/contexts.h"
@@ -8,17 +7,9 @@
 #include "kernel/replay.h"
 #include "kernel/types.h"
 #include "pmi/pmi.h"
+#include "status.h"
 #include "uncore/uncore.h"
 #include "why/why.h"
-
-static int status_show(struct seq_file *m, void *unused)
-{
-	pms_uncore_status(m);
-	pms_why_status(m);
-	pms_pmi_status(m);
-	return 0;
-}
-DEFINE_SHOW_ATTRIBUTE(status);
 
 static int __init pmuscope_init(void)
 {
@@ -41,7 +32,7 @@ static int __init pmuscope_init(void)
 		return err;
 	}
 
-	pms_debugfs_add("status", &status_fops);
+	pms_status_init();
 	return 0;
 }
 

@@ -7,6 +7,7 @@
 
 /* The owner of the kernel's own events: TASK_TOMBSTONE in kernel/events/core.c. */
 #define KERNEL_OWNER	(-1UL)
+#define KERNEL_NAME	"[kernel]"
 
 static void set_nobody(struct pms_holder *holder, const char *name)
 {
@@ -53,11 +54,16 @@ void pms_holder_of_event(struct pms_holder *holder, unsigned long event)
 		      sizeof(owner)))
 		set_nobody(holder, "[unknown]");
 	else if (owner == KERNEL_OWNER)
-		set_nobody(holder, "[kernel]");
+		set_nobody(holder, KERNEL_NAME);
 	else if (!owner)
 		set_nobody(holder, "[nobody]");
 	else
 		pms_holder_of_task(holder, owner);
+}
+
+bool pms_holder_is_kernel(const struct pms_holder *holder)
+{
+	return !holder->pid && !strcmp(holder->comm, KERNEL_NAME);
 }
 
 void pms_tally_add(struct pms_tally *tally, unsigned long event)

@@ -19,6 +19,7 @@ struct pms_holder {
 
 void pms_holder_of_task(struct pms_holder *holder, unsigned long task);
 void pms_holder_of_event(struct pms_holder *holder, unsigned long event);
+bool pms_holder_is_kernel(const struct pms_holder *holder);
 
 /* Spells up to @length bytes of @raw as above, as far as @size lets it. */
 void pms_escape(char *text, size_t size, const char *raw, size_t length);

@@ -118,7 +118,7 @@ static void tell_event(struct nmi_state *state, const struct note *note, u64 tim
 	};
 
 	pms_holder_of_event(&fact.owner, (unsigned long)event);
-	if (!strcmp(fact.owner.comm, "[kernel]"))
+	if (pms_holder_is_kernel(&fact.owner))
 		fact.handler = name_of(state, event->overflow_handler);
 	trace_pmi(&fact);
 }

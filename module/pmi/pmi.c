@@ -16,18 +16,16 @@ static bool armed;		/* changed by the work item alone */
 static DEFINE_SPINLOCK(lock);	/* the two below */
 static bool wanted, running;
 
-static int arm(void)
+/* Returns what cannot be probed, or NULL. */
+static const char *arm(void)
 {
-	int err;
-
 	pms_nmi_forget_names();
-	err = pms_probes_get(&pms_nmi_probes);
-	if (err)
-		return err;
-	err = tracepoint_probe_register(nmi_handler, pms_nmi_handled, NULL);
-	if (err)
-		pms_probes_put(&pms_nmi_probes);
-	return err;
+	if (pms_probes_get(&pms_nmi_probes))
+		return "the functions under perf's NMI handler";
+	if (!tracepoint_probe_register(nmi_handler, pms_nmi_handled, NULL))
+		return NULL;
+	pms_probes_put(&pms_nmi_probes);
+	return "nmi:nmi_handler";
 }
 
 static void disarm(void)
@@ -42,8 +40,8 @@ static void follow_wish(struct work_struct *work)
 	bool wish = READ_ONCE(wanted) && READ_ONCE(running);
 
 	if (wish && !armed) {
-		armed = !arm();
-		failed = armed ? NULL : "nmi:nmi_handler";
+		failed = arm();
+		armed = !failed;
 	} else if (!wish && armed) {
 		disarm();
 		armed = false;

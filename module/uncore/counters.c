@@ -2,7 +2,6 @@
 #include "kernel/peek.h"
 #include "uncore/counters.h"
 #include "uncore/report.h"
-#include "uncore/uncore.h"
 
 #define MAX_ACTIVE	64
 

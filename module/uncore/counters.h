@@ -5,7 +5,11 @@
 
 #include <linux/seq_file.h>
 
+#include "kernel/probes.h"
 #include "uncore/driver.h"
+
+/* The probes whose facts can go to the log. */
+extern struct pms_probes pms_uncore_event_probes;
 
 /* A failure shows in the status, and the rest of the part goes on. @driver must stay. */
 void pms_counters_attach(const struct pms_driver *driver);

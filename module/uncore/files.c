@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/cpumask.h>
 
+#include "uncore/capture.h"
 #include "uncore/files.h"
-#include "uncore/snapshot.h"
 
 struct writer {
 	struct seq_file *m;
@@ -60,7 +60,7 @@ int pms_files_show_sharing(struct seq_file *m, const struct pms_driver *driver)
 
 	if (!zalloc_cpumask_var(&w.cpus, GFP_KERNEL))
 		return -ENOMEM;
-	err = pms_snapshot_each(driver, show_pmu, &w);
+	err = pms_capture_each(driver, show_pmu, &w);
 	free_cpumask_var(w.cpus);
 	return err;
 }

@@ -4,8 +4,7 @@
 #define PMS_LAYOUT_H
 
 #include "kernel/btf.h"
-
-#define PMS_NAME_LEN	16
+#include "uncore/unit.h"
 
 /* Offsets are in bytes. Those of members that a layout lacks are -1. */
 struct pms_layout {

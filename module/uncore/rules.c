@@ -454,14 +454,8 @@ static const struct rule {
 	void (*context)(struct court *c, int index);
 	void (*incident)(struct court *c, const struct pms_incident *incident);
 } rules[] = {
-	{ "sharing",	  AT_REST,	    judge_sharing },
-	{ "refcount",	  AT_REST,	    NULL, judge_refcount, recall_refcount },
-	{ "owner",	  AT_REST,	    NULL, judge_owner },
-	{ "cpumask",	  AT_REST,	    judge_stray_bits, judge_cpumask },
-	{ "event-cpu",	  AT_REST | EVENTS, judge_lone_events, judge_event_cpu, recall_event_cpu },
-	{ "counter-slot", AT_REST | EVENTS, NULL, judge_counter_slot },
-	{ "no-counters",  0,		    judge_no_counters },
-	{ "corrupt",	  0,		    judge_corrupt },
+#define RULE(name, in_sysfs, ...) { name, __VA_ARGS__ },
+#include "uncore/rule_table.h"
 };
 
 const char *pms_rule_name(unsigned int index)

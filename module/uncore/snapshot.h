@@ -3,7 +3,7 @@
 #ifndef PMS_SNAPSHOT_H
 #define PMS_SNAPSHOT_H
 
-#include "uncore/layout.h"
+#include "kernel/portable.h"
 #include "uncore/unit.h"
 
 #define PMS_MAX_COUNTERS	64
@@ -61,15 +61,5 @@ struct pms_snapshot {
 	struct pms_snap_ctx *ctxs;
 	struct pms_incident *incidents;
 };
-
-struct pms_driver;
-
-/*
- * Calls @visit with each PMU in turn, while no CPU comes or goes. Fails with
- * -EAGAIN if the driver was being loaded or unloaded: what @visit saw is then
- * void. The driver is not pinned, because that could make its rmmod fail.
- */
-int pms_snapshot_each(const struct pms_driver *driver,
-		      void (*visit)(const struct pms_snapshot *snap, void *data), void *data);
 
 #endif

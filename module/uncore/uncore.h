@@ -5,10 +5,7 @@
 
 #include <linux/seq_file.h>
 
-#include "kernel/probes.h"
-
-/* The probes whose facts can go to the log. */
-extern struct pms_probes pms_uncore_event_probes;
+#include "uncore/counters.h"
 
 /* Not finding the driver is no error: the status then says why. */
 int pms_uncore_init(void);

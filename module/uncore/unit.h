@@ -2,6 +2,8 @@
 #ifndef PMS_UNIT_H
 #define PMS_UNIT_H
 
+#define PMS_NAME_LEN	16	/* of a PMU */
+
 /* The hardware that a PMU counts, in the order of the driver's counter types. */
 enum pms_unit {
 	PMS_UNIT_NODE,		/* northbridge or data fabric */

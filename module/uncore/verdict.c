@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/spinlock.h>
 
+#include "uncore/capture.h"
 #include "uncore/hardware.h"
 #include "uncore/report.h"
 #include "uncore/rules.h"
@@ -118,7 +119,7 @@ int pms_verdict_renew(const struct pms_driver *driver)
 	struct record *record;
 	int err;
 
-	err = pms_snapshot_each(driver, judge_pmu, &verdict) ?: verdict.err;
+	err = pms_capture_each(driver, judge_pmu, &verdict) ?: verdict.err;
 	if (err) {
 		free_records(&verdict.records);
 		return err;

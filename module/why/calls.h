@@ -3,7 +3,9 @@
 #ifndef PMS_CALLS_H
 #define PMS_CALLS_H
 
-#include "why/why.h"
+#include "kernel/probes.h"
+
+extern struct pms_probes pms_why_probes;
 
 unsigned long pms_calls_missed(void);
 

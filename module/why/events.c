@@ -2,7 +2,6 @@
 #include <linux/cpu.h>
 #include <linux/fdtable.h>
 #include <linux/sched/signal.h>
-#include <linux/trace_events.h>
 
 #include "kernel/contexts.h"
 #include "kernel/peek.h"
@@ -29,15 +28,6 @@ static const char *state_name(enum perf_event_state state)
 	}
 }
 
-void pms_event_name(char name[PMS_EVENT_NAME_LEN], const struct perf_event *event)
-{
-	struct trace_event_call *call = event->tp_event;
-
-	name[0] = '\0';
-	if (call && !(call->flags & TRACE_EVENT_FL_UPROBE))
-		pms_peek_word(name, PMS_EVENT_NAME_LEN, (unsigned long)trace_event_name(call));
-}
-
 /* pid is as the reader sees it, and 0 for a process outside the reader's namespace. */
 static void show_process(struct seq_file *m, const struct pms_holder *holder,
 			 struct task_struct *task)
@@ -56,7 +46,7 @@ static void show_opener(struct seq_file *m, const struct perf_event *event)
 
 	pms_holder_of_event(&holder, (unsigned long)event);
 	show_process(m, &holder, holder.pid ? owner : NULL);
-	if (!strcmp(holder.comm, "[kernel]") && event->overflow_handler)
+	if (pms_holder_is_kernel(&holder) && event->overflow_handler)
 		seq_printf(m, " handler=%ps", event->overflow_handler);
 }
 
@@ -79,7 +69,7 @@ static void show_event(const struct perf_event *event, void *data)
 		   event->attr.freq ? "freq" : "period", event->attr.sample_period,
 		   event->attr.pinned, event->attr.exclusive, event->attr.inherit,
 		   !!READ_ONCE(event->prog), pms_gather_ring_kb(event));
-	pms_event_name(name, event);
+	pms_gather_name(name, event);
 	if (name[0])
 		seq_printf(m, " name=%s", name);
 	if (stall)

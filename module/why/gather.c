@@ -3,6 +3,7 @@
 #include <linux/file.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/user.h>
+#include <linux/trace_events.h>
 #include <asm/cpu_entry_area.h>
 
 #include "kernel/contexts.h"
@@ -330,6 +331,15 @@ void pms_gather_ioctl(struct pms_request *r, struct perf_event *event)
 	if (r->command == PERF_EVENT_IOC_PERIOD &&
 	    !copy_from_user_nofault(&period, u64_to_user_ptr((u64)r->value), sizeof(period)))
 		r->value = period;
+}
+
+void pms_gather_name(char name[PMS_EVENT_NAME_LEN], const struct perf_event *event)
+{
+	struct trace_event_call *call = event->tp_event;
+
+	name[0] = '\0';
+	if (call && !(call->flags & TRACE_EVENT_FL_UPROBE))
+		pms_peek_word(name, PMS_EVENT_NAME_LEN, (unsigned long)trace_event_name(call));
 }
 
 long pms_gather_ring_kb(const struct perf_event *event)

@@ -13,6 +13,11 @@ const char *pms_gather_init(void);
 /* NULL unless @file is a perf event's. */
 struct perf_event *pms_gather_event_of(const struct file *file);
 
+#define PMS_EVENT_NAME_LEN	64
+
+/* The tracepoint or the probed function of @event, as one word; or else "". Any context. */
+void pms_gather_name(char name[PMS_EVENT_NAME_LEN], const struct perf_event *event);
+
 /* The memory that the mappings of @event lock. Any context. */
 long pms_gather_ring_kb(const struct perf_event *event);
 

@@ -16,9 +16,8 @@ static const struct fact {
 	enum form form;
 	size_t offset, size;
 } facts[] = {
-	ATTR(type), ATTR(config), ATTR(period), ATTR(sample_type), ATTR(read_format),
-	ATTR(bp_type), ATTR(config1), ATTR(config2), ATTR(branch_type), ATTR(regs_user),
-	ATTR(stack_user), ATTR(regs_intr), ATTR(aux_sample_size),
+	ATTR(type), ATTR(config), ATTR(period), ATTR(bp_type), ATTR(config1), ATTR(config2),
+	ATTR(branch_type), ATTR(regs_user), ATTR(stack_user), ATTR(regs_intr),
 	ENTRY("clockid", SIGNED, attr.clockid),
 	ENTRY("asked_stack", UNSIGNED, attr.max_stack),
 	WORDS(text), WORDS(pmu), WORDS(peer_pmu),

@@ -90,7 +90,7 @@ void pms_tell_stall(const struct perf_event *event)
 	answer->type = event->attr.type;
 	answer->config = event->attr.config;
 	answer->event = event->id;
-	pms_event_name(answer->name, event);
+	pms_gather_name(answer->name, event);
 	answer->target = event->hw.target ? task_pid_nr(event->hw.target) : -1;
 	answer->cpu = event->cpu;
 	strscpy(answer->detail, stall->detail, sizeof(answer->detail));

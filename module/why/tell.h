@@ -6,7 +6,7 @@
 #include <linux/perf_event.h>
 
 #include "kernel/holder.h"
-#include "why/events.h"
+#include "why/gather.h"
 #include "why/reasons.h"
 
 #define PMS_PIDS_LEN	160

@@ -1,29 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "kernel/debugfs.h"
 #include "kernel/types.h"
-#include "why/calls.h"
 #include "why/events.h"
 #include "why/gather.h"
+#include "why/why.h"
 
 static const char *cause, *missing;
+static int failure;
 
 DEFINE_SHOW_ATTRIBUTE(pms_events);
 
-void pms_why_init(void)
+/* Returns 0 or an error, with cause and missing set. */
+static int attach(void)
 {
+	int err = PTR_ERR_OR_ZERO(pms_types_kernel());
+
 	cause = "btf-missing";
 	missing = PMS_TYPES_DIR "vmlinux";
-	if (IS_ERR(pms_types_kernel()))
-		return;
+	if (err)
+		return err;
 
 	cause = "unknown-layout";
 	missing = pms_gather_init();
 	if (missing)
-		return;
+		return -EPROTO;
 	pms_debugfs_add("events", &pms_events_fops);
 
-	cause = pms_probes_install(&pms_why_probes, NULL) ? "probe-failed" : NULL;
-	missing = pms_why_probes.failed ?: "memory";
+	err = pms_probes_install(&pms_why_probes, NULL);
+	cause = "probe-failed";
+	missing = pms_why_probes.failed;
+	return err;
+}
+
+void pms_why_init(void)
+{
+	failure = attach();
 }
 
 void pms_why_exit(void)
@@ -33,7 +44,9 @@ void pms_why_exit(void)
 
 void pms_why_status(struct seq_file *m)
 {
-	if (cause)
+	if (failure == -ENOMEM)
+		seq_puts(m, "why: detached cause=no-memory detail=the kernel is out of memory; load pmuscope again\n");
+	else if (failure)
 		seq_printf(m, "why: detached cause=%s detail=this kernel offers no usable %s\n",
 			   cause, missing);
 	else

@@ -5,9 +5,7 @@
 
 #include <linux/seq_file.h>
 
-#include "kernel/probes.h"
-
-extern struct pms_probes pms_why_probes;
+#include "why/calls.h"
 
 /* Needs a hold on the kernel's types. A failure shows in the status. */
 void pms_why_init(void);

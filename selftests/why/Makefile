@@ -5,10 +5,5 @@ HELPERS := cpus files machine pmus undo records scope \
 	faults faults_request faults_pmu faults_install faults_descriptor \
 	programs props request verdict
 
-CFLAGS += -I../module
-vpath %.c ../module
-
 include $(KSELFTEST)/lib.mk
 include ../common/common.mk
-
-$(HELPER_OBJS): ../module/records.h ../module/scope.h

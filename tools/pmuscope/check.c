@@ -19,14 +19,8 @@ static const struct {
 	const char *name;
 	bool shows_in_sysfs;
 } rules[] = {
-	{ "sharing",		true },
-	{ "refcount",		false },
-	{ "owner",		false },
-	{ "cpumask",		true },
-	{ "event-cpu",		false },
-	{ "counter-slot",	false },
-	{ "no-counters",	false },
-	{ "corrupt",		false },
+#define RULE(name, in_sysfs, ...) { name, in_sysfs },
+#include "../../module/uncore/rule_table.h"
 };
 
 /* The findings point into the rest. */

@@ -12,6 +12,7 @@
 #include "output.h"
 #include "record.h"
 #include "sources.h"
+#include "status.h"
 #include "sysfs.h"
 #include "typed.h"
 
@@ -40,21 +41,7 @@ struct pmi {
 /* Reading the status also waits until the module has armed its probes. */
 static int check_module(const struct pmi *pmi)
 {
-	struct debugfs_file file;
-	struct record record;
-	int err = debugfs_read(&file, pmi->options->debugfs, "status");
-	bool found = false;
-
-	for (record_start(&record, &file); !err && !found && record_next(&record);)
-		found = !strcmp(record.word, "pmi:");
-	if (!err && !found)
-		err = output_problem("no-tracepoint", "the loaded module has no pmi part; %s",
-				     "use a module and a command of one version");
-	else if (!err && record_find(&record, "detached"))
-		err = output_problem(record_find(&record, "cause") ?: "probe-failed", "%s",
-				     record_find(&record, "detail") ?: "the pmi part is detached");
-	debugfs_release(&file);
-	return err;
+	return status_check_part("pmi", pmi->options->debugfs);
 }
 
 static void pmi_started(void *data)

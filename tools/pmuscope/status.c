@@ -99,7 +99,8 @@ static int check_part(struct record *record, const char *name)
 			return -1;
 		return output_problem(cause, "%s", detail);
 	}
-	return record_malformed(record, "the file ends without a line for %s", name);
+	return output_problem("no-tracepoint", "the loaded module has no %s part; %s", name,
+			      "use a module and a command of one version");
 }
 
 int status_check_part(const char *name, const char *debugfs)

@@ -4,11 +4,10 @@
 
 #include "kernel/contexts.h"
 #include "kernel/peek.h"
-#include "uncore/driver.h"
+#include "uncore/capture.h"
 #include "uncore/hardware.h"
 #include "uncore/hotplug.h"
 #include "uncore/ledger.h"
-#include "uncore/snapshot.h"
 
 struct camera {
 	const struct pms_driver *driver;
@@ -148,8 +147,8 @@ static void take_pmu(struct camera *c)
 	}
 }
 
-int pms_snapshot_each(const struct pms_driver *driver,
-		      void (*visit)(const struct pms_snapshot *snap, void *data), void *data)
+int pms_capture_each(const struct pms_driver *driver,
+		     void (*visit)(const struct pms_snapshot *snap, void *data), void *data)
 {
 	struct camera c = { .driver = driver, .snap.nr_cpus = nr_cpu_ids };
 	int err = -ENOMEM;

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Takes snapshots of the running driver. */
+#ifndef PMS_CAPTURE_H
+#define PMS_CAPTURE_H
+
+#include "uncore/driver.h"
+#include "uncore/snapshot.h"
+
+/*
+ * Calls @visit with each PMU in turn, while no CPU comes or goes. Fails with
+ * -EAGAIN if the driver was being loaded or unloaded: what @visit saw is then
+ * void. The driver is not pinned, because that could make its rmmod fail.
+ */
+int pms_capture_each(const struct pms_driver *driver,
+		     void (*visit)(const struct pms_snapshot *snap, void *data), void *data);
+
+#endif
