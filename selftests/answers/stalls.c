@@ -163,10 +163,35 @@ static int elsewhere(bool fault)
 	return event;
 }
 
-/* A limit of one sample a tick leaves it throttled for nearly all of each tick. */
+static bool ring_ends_throttled(const struct perf_event_mmap_page *page)
+{
+	const struct perf_event_header *header;
+	bool throttled = false;
+
+	for (size_t at = 0; at < page->data_head; at += header->size) {
+		header = (void *)page + page->data_offset + at;
+		if (header->type != PERF_RECORD_SAMPLE)
+			throttled = header->type == PERF_RECORD_THROTTLE;
+	}
+	return throttled;
+}
+
+/* Each tick lets it go for a moment, so it is stopped at a time when it is throttled. */
 static int throttled(bool fault)
 {
-	return open_or_fail(CLOCK(.sample_period = fault ? 10000 : 1000000000), -1, 1, -1);
+	int event = open_or_fail(CLOCK(.sample_period = fault ? 10000 : 1000000000), -1, 1, -1);
+	size_t size = 65 * getpagesize();
+	void *ring = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, event, 0);
+
+	if (ring == MAP_FAILED)
+		fail("cannot map a ring: %m");
+	do {
+		ioctl(event, PERF_EVENT_IOC_ENABLE, 0);
+		usleep(5000);
+		ioctl(event, PERF_EVENT_IOC_DISABLE, 0);
+	} while (fault && !ring_ends_throttled(ring));
+	munmap(ring, size);
+	return event;
 }
 
 static int offline(bool fault)
