@@ -64,4 +64,7 @@ debug_resolve()
 	entry=debug/$KERNEL_VERSION-$(grep '^CONFIG_' "$LAB_DIR/debug.config" | digest)
 	cached "$entry" debug_build
 	release_from_directory "$CACHE/$entry"
+	# With the checkers on, ACPI takes 30 s to route each device's unused interrupt line.
+	# shellcheck disable=SC2034 # for the guest's command line
+	KERNEL_ARGUMENTS=acpi=noirq
 }

@@ -1,0 +1,44 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+#
+# The stress run can fail: a few rounds of the mix, on a copy of the module with one bug.
+
+bats_require_minimum_version 1.5.0
+
+# stress_with PLANT FILE
+stress_with()
+{
+	local copy=$INSTALLED/../stress/planted farm
+
+	cd "$BATS_TEST_DIRNAME/../.." || return
+	mkdir -p "$copy"
+	cp -r Kbuild module "$copy"
+	sed -zE -i -f "selftests/stress/plants/$1.sed" "$copy/module/$2"
+	run -1 cmp "module/$2" "$copy/module/$2"
+	farm=$(tools/lab/kbuild -k debug "$copy" -s)
+	tools/lab/source arch/x86/events/amd/uncore.c >"$copy/../amd_uncore_stock.c"
+
+	run tools/lab/run -k debug -m milan,cpus=4,node=2,socket=2 --timeout 600 \
+		--uncore "$copy/../amd_uncore_stock.c" --out "$BATS_TEST_TMPDIR" -- \
+		selftests/execute "$INSTALLED" "PMUSCOPE_KO=$farm/pmuscope.ko" LOADS=2 \
+		stress:mix selftests/stress/checkers.sh
+	echo "$output"
+}
+
+@test "a use after free ends the run" {
+	stress_with use_after_free kernel/probes.c
+	[ "$status" -eq 125 ]
+	grep -A 20 'BUG: KASAN: slab-use-after-free' "$BATS_TEST_TMPDIR/console.log" |
+		grep -F '[pmuscope]'
+}
+
+@test "a lock inversion fails the run" {
+	stress_with lock_inversion uncore/watch.c
+	[[ $output == *'not ok 3 lockdep is still on'* ]]
+	[[ $output == *'possible circular locking dependency'*pms_watch_aim* ]]
+}
+
+@test "a leak fails the run" {
+	stress_with leak kernel/probes.c
+	[[ $output == *'unreferenced object'*'not ok 4 kmemleak finds nothing'* ]]
+}
