@@ -58,12 +58,15 @@ debug_build()
 # debug_resolve [REFRESH]: as release_resolve().
 debug_resolve()
 {
-	local entry
+	local entry version
 
 	release_resolve default "${1:-}"
-	entry=debug/$KERNEL_VERSION-$(grep '^CONFIG_' "$LAB_DIR/debug.config" | digest)
+	version=$KERNEL_VERSION
+	entry=debug/$version-$(grep '^CONFIG_' "$LAB_DIR/debug.config" | digest)
 	cached "$entry" debug_build
 	release_from_directory "$CACHE/$entry"
+	# Its source is the default kernel's.
+	KERNEL_VERSION=$version
 	# With the checkers on, ACPI takes 30 s to route each device's unused interrupt line.
 	# shellcheck disable=SC2034 # for the guest's command line
 	KERNEL_ARGUMENTS=acpi=noirq
