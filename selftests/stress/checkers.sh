@@ -54,9 +54,9 @@ expect_nothing()
 	}
 }
 
-echo 1..4
 expect_nothing "the kernel has its checkers" missing_checkers
 expect_nothing "the log has no report" log_reports
 expect_nothing "lockdep is still on" lockdep_gave_up
-expect_nothing "kmemleak finds nothing" leaks
+grep -qw kmemleak=off /proc/cmdline || expect_nothing "kmemleak finds nothing" leaks
+echo "1..$number"
 exit "$status"

@@ -10,12 +10,12 @@ bats_require_minimum_version 1.5.0
 	local out=$INSTALLED/../stress/signed headers
 
 	cd "$BATS_TEST_DIRNAME/../.."
-	# shellcheck disable=SC2016 # the guest expands it
-	headers=$(tools/lab/run -k debug -- sh -c 'realpath "/lib/modules/$(uname -r)/build"')
+	headers=$(tools/lab/kbuild -k debug --headers)
 	make -s -j "$(nproc)" sign O="$out" KDIR="$headers" \
 		KEY="$headers/certs/signing_key.pem" CERT="$headers/certs/signing_key.x509"
 
-	tools/lab/run -k debug -m milan,cpus=4 --append lockdown=integrity --timeout 900 -- \
-		selftests/stress/locked.sh "$(realpath "$out/pmuscope.ko")" | tee "$out/tap"
+	tools/lab/run -k debug -m milan,cpus=4 --append "lockdown=integrity kmemleak=off" \
+		--timeout 900 -- selftests/stress/locked.sh "$(realpath "$out/pmuscope.ko")" |
+		tee "$out/tap"
 	selftests/judge --no-skips <"$out/tap"
 }

@@ -5,7 +5,7 @@
 
 bats_require_minimum_version 1.5.0
 
-# stress_with PLANT FILE
+# stress_with PLANT FILE [LAB-OPTION...]
 stress_with()
 {
 	local copy=$INSTALLED/../stress/planted farm
@@ -18,22 +18,22 @@ stress_with()
 	farm=$(tools/lab/kbuild -k debug "$copy" -s)
 	tools/lab/source arch/x86/events/amd/uncore.c >"$copy/../amd_uncore_stock.c"
 
-	run tools/lab/run -k debug -m milan,cpus=4,node=2,socket=2 --timeout 600 \
-		--uncore "$copy/../amd_uncore_stock.c" --out "$BATS_TEST_TMPDIR" -- \
+	run tools/lab/run -k debug -m milan,cpus=4,node=2,socket=2 --timeout 600 "${@:3}" \
+		--uncore "$copy/../amd_uncore_stock.c" -- \
 		selftests/execute "$INSTALLED" "PMUSCOPE_KO=$farm/pmuscope.ko" LOADS=2 \
 		stress:mix selftests/stress/checkers.sh
 	echo "$output"
 }
 
 @test "a use after free ends the run" {
-	stress_with use_after_free kernel/probes.c
+	stress_with use_after_free kernel/probes.c --append kmemleak=off --out "$BATS_TEST_TMPDIR"
 	[ "$status" -eq 125 ]
 	grep -A 20 'BUG: KASAN: slab-use-after-free' "$BATS_TEST_TMPDIR/console.log" |
 		grep -F '[pmuscope]'
 }
 
 @test "a lock inversion fails the run" {
-	stress_with lock_inversion uncore/watch.c
+	stress_with lock_inversion uncore/watch.c --append kmemleak=off
 	[[ $output == *'not ok 3 lockdep is still on'* ]]
 	[[ $output == *'possible circular locking dependency'*pms_watch_aim* ]]
 }

@@ -67,7 +67,4 @@ debug_resolve()
 	release_from_directory "$CACHE/$entry"
 	# Its source is the default kernel's.
 	KERNEL_VERSION=$version
-	# With the checkers on, ACPI takes 30 s to route each device's unused interrupt line.
-	# shellcheck disable=SC2034 # for the guest's command line
-	KERNEL_ARGUMENTS=acpi=noirq
 }
