@@ -2,7 +2,6 @@
 #include <linux/module.h>
 
 #include "kernel/access.h"
-#include "kernel/contexts.h"
 #include "kernel/debugfs.h"
 #include "kernel/replay.h"
 #include "kernel/types.h"
@@ -19,7 +18,6 @@ static int __init pmuscope_init(void)
 	pms_types_hold();
 	pms_debugfs_init();
 	pms_replay_init();
-	pms_contexts_locate();
 	err = pms_uncore_init();
 	if (!err) {
 		pms_why_init();

@@ -38,20 +38,31 @@ static int parse(const char *text, unsigned long *wanted)
 	return 0;
 }
 
+static void release(unsigned long mask)
+{
+	int i;
+
+	for_each_set_bit(i, &mask, ARRAY_SIZE(parts))
+		pms_probes_put(parts[i].probes);
+}
+
 static int observe_set(const char *text, const struct kernel_param *param)
 {
 	unsigned long wanted;
 	int i, err = parse(text, &wanted);
 
-	for (i = 0; !err && i < ARRAY_SIZE(parts); i++) {
-		if (wanted & ~observed & BIT(i))
-			err = pms_probes_get(parts[i].probes);
-		else if (observed & ~wanted & BIT(i))
-			pms_probes_put(parts[i].probes);
-		if (!err)
-			__assign_bit(i, &observed, wanted & BIT(i));
+	if (err)
+		return err;
+	for_each_set_bit(i, &wanted, ARRAY_SIZE(parts)) {
+		err = pms_probes_get(parts[i].probes);
+		if (err) {
+			release(wanted & (BIT(i) - 1));
+			return err;
+		}
 	}
-	return err;
+	release(observed);
+	observed = wanted;
+	return 0;
 }
 
 static int observe_get(char *buffer, const struct kernel_param *param)

@@ -17,7 +17,7 @@ static unsigned long common_contexts;
 static unsigned long software_pmu;
 
 /* An event shows where both are. */
-void pms_contexts_locate(void)
+int pms_contexts_locate(void)
 {
 	const struct pms_btf *btf = pms_types_kernel();
 	struct perf_event_attr attr = {
@@ -26,14 +26,14 @@ void pms_contexts_locate(void)
 		.config = PERF_COUNT_SW_DUMMY,
 		.disabled = 1,
 	};
-	unsigned int cpu = raw_smp_processor_id();
+	unsigned int cpu = cpumask_first(cpu_online_mask);
 	struct perf_event *event;
 
 	if (IS_ERR(btf) || software_pmu)
-		return;
+		return PTR_ERR_OR_ZERO(btf);
 	event = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
 	if (IS_ERR(event))
-		return;
+		return PTR_ERR(event);
 
 	back_pointer = pms_btf_offset(btf, "perf_event_context", "pmu");
 	if (back_pointer >= 0)
@@ -42,6 +42,7 @@ void pms_contexts_locate(void)
 		common_contexts = (unsigned long)event->ctx - per_cpu_offset(cpu);
 	software_pmu = (unsigned long)event->pmu;
 	perf_event_release_kernel(event);
+	return 0;
 }
 
 bool pms_contexts_by_pmu(void)
@@ -146,21 +147,23 @@ static void count_rival(const struct perf_event *event, void *tally)
 		pms_tally_add(tally, (unsigned long)event);
 }
 
-void pms_context_list_rivals(const struct perf_event *event, char text[PMS_HOLDERS_LEN])
+bool pms_context_list_rivals(const struct perf_event *event, char text[PMS_HOLDERS_LEN])
 {
 	static const struct pms_context_visitor visitor = { .event = count_rival };
 	struct task_struct *task = event->hw.target;
 	unsigned long pmu = (unsigned long)event->pmu;
 	struct pms_tally tally = {};
+	bool whole = true;
 
 	rcu_read_lock();
 	if (event->cpu >= 0 || task)
-		pms_context_visit(pmu, event->cpu >= 0 ? event->cpu : task_cpu(task), &visitor,
-				  &tally);
+		whole = pms_context_visit(pmu, event->cpu >= 0 ? event->cpu : task_cpu(task),
+					  &visitor, &tally);
 	if (task)
-		visit_task(task, pmu, &visitor, &tally);
+		whole &= visit_task(task, pmu, &visitor, &tally);
 	pms_tally_spell(&tally, text);
 	rcu_read_unlock();
+	return whole;
 }
 
 void pms_pmu_name(char *name, size_t size, const struct pmu *pmu)

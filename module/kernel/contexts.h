@@ -17,7 +17,7 @@ struct pms_context_visitor {
 };
 
 /* Needs a hold on the kernel's types. Does its work once, and sleeps. */
-void pms_contexts_locate(void);
+int pms_contexts_locate(void);
 
 /*
  * Visits the events of the struct pmu at @pmu on @cpu; false if it cannot. The
@@ -29,8 +29,11 @@ bool pms_context_visit(unsigned long pmu, unsigned int cpu,
 /* Visits each event that is in a context of a CPU or a task; false if it cannot. */
 bool pms_context_visit_all(const struct pms_context_visitor *visitor, void *data);
 
-/* Who holds the counters that @event wants: see pms_tally_spell(). Hold no context's lock. */
-void pms_context_list_rivals(const struct perf_event *event, char text[PMS_HOLDERS_LEN]);
+/*
+ * Who holds the counters that @event wants: see pms_tally_spell(). False if there may be
+ * more. Hold no context's lock.
+ */
+bool pms_context_list_rivals(const struct perf_event *event, char text[PMS_HOLDERS_LEN]);
 
 bool pms_contexts_by_pmu(void);
 

@@ -65,12 +65,13 @@ static const struct pms_probe switch_probe = {
 
 static struct pms_probes probes = { .table = &switch_probe, .count = 1, .max_active = 8 };
 
-static void arm_probe(bool on)
+static int arm_probe(bool on)
 {
 	if (on && !probes.users)
-		pms_probes_get(&probes);
-	else if (!on && probes.users)
+		return pms_probes_get(&probes);
+	if (!on && probes.users)
 		pms_probes_put(&probes);
+	return 0;
 }
 
 /* Drops the waiting request of @file, or all if NULL, and the served ones. */
@@ -96,6 +97,7 @@ static void tidy_requests(const struct trace_event_file *file)
 static int add_request(const struct pms_replay *replay, struct trace_event_file *file)
 {
 	struct request *request = kmalloc(sizeof(*request), GFP_KERNEL);
+	int err;
 
 	if (!request)
 		return -ENOMEM;
@@ -106,12 +108,14 @@ static int add_request(const struct pms_replay *replay, struct trace_event_file 
 	raw_spin_unlock_irq(&lock);
 
 	serve_requests();
-	if (!list_empty_careful(&waiting)) {
-		arm_probe(true);
-		/* The buffer may have been switched on while the probe was not armed. */
-		serve_requests();
-	}
-	return 0;
+	if (list_empty_careful(&waiting))
+		return 0;
+	err = arm_probe(true);
+	/* The buffer may have been switched on while the probe was not armed. */
+	serve_requests();
+	if (err)
+		tidy_requests(file);
+	return err;
 }
 
 static const struct pms_replay *replay_of(const struct trace_event_call *event)

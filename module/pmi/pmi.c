@@ -42,9 +42,11 @@ static void follow_wish(struct work_struct *work)
 	if (wish && !armed) {
 		failed = arm();
 		armed = !failed;
-	} else if (!wish && armed) {
-		disarm();
+	} else if (!wish) {
+		if (armed)
+			disarm();
 		armed = false;
+		failed = NULL;
 	}
 }
 

@@ -7,9 +7,11 @@
 #include "uncore/watch.h"
 
 static void (*after_step)(void);
-static enum cpuhp_state state;
+static enum cpuhp_state prepare_state, online_state;
 static DEFINE_PER_CPU(bool, is_up);
-static DEFINE_PER_CPU(bool, seen_joining);
+/* Steps of the driver that are due, and that the probes are yet to see. */
+static DEFINE_PER_CPU(bool, due_to_join);
+static DEFINE_PER_CPU(bool, due_to_move);
 static atomic_t unseen;
 
 static unsigned int *cpu_of(struct kretprobe_instance *ri)
@@ -37,7 +39,7 @@ static int enter_starting(struct kretprobe_instance *ri, struct pt_regs *regs)
 static int leave_joining(struct kretprobe_instance *ri, struct pt_regs *regs)
 {
 	pms_hardware_read_here();
-	per_cpu(seen_joining, *cpu_of(ri)) = true;
+	per_cpu(due_to_join, *cpu_of(ri)) = false;
 	pms_ledger_joined(*cpu_of(ri));
 	pms_watch_catch_up(*cpu_of(ri));
 	after_step();
@@ -54,6 +56,7 @@ static int enter_down_prepare(struct kretprobe_instance *ri, struct pt_regs *reg
 
 static int leave_down_prepare(struct kretprobe_instance *ri, struct pt_regs *regs)
 {
+	per_cpu(due_to_move, *cpu_of(ri)) = false;
 	pms_ledger_moved(*cpu_of(ri));
 	after_step();
 	return 0;
@@ -90,14 +93,25 @@ struct pms_probes pms_hotplug_probes = {
 	.users = 1,
 };
 
+/* The kernel counts no miss while ftrace or kprobes are switched off altogether. */
+static void settle(bool *due)
+{
+	if (*due && pms_ledger_has_live_driver())
+		atomic_inc(&unseen);
+	*due = false;
+}
+
+static int cpu_comes_up(unsigned int cpu)
+{
+	per_cpu(due_to_join, cpu) = true;
+	return 0;
+}
+
 /* A dynamic state lies above the driver's: last on the way up, first on the way down. */
 static int cpu_is_up(unsigned int cpu)
 {
-	/* The kernel counts no miss while ftrace or kprobes are switched off altogether. */
-	if (READ_ONCE(pms_hotplug_probes.nr_registered) == ARRAY_SIZE(steps) &&
-	    !per_cpu(seen_joining, cpu))
-		atomic_inc(&unseen);
-
+	settle(&per_cpu(due_to_join, cpu));
+	per_cpu(due_to_move, cpu) = false;
 	per_cpu(is_up, cpu) = true;
 	pms_watch_cpu_up(cpu);
 	pms_watch_catch_up(cpu);
@@ -108,7 +122,13 @@ static int cpu_is_up(unsigned int cpu)
 static int cpu_goes_down(unsigned int cpu)
 {
 	per_cpu(is_up, cpu) = false;
-	per_cpu(seen_joining, cpu) = false;
+	per_cpu(due_to_move, cpu) = true;
+	return 0;
+}
+
+static int cpu_is_down(unsigned int cpu)
+{
+	settle(&per_cpu(due_to_move, cpu));
 	return 0;
 }
 
@@ -127,14 +147,23 @@ int pms_hotplug_init(void (*stepped)(void))
 	int ret;
 
 	after_step = stepped;
-	ret = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "pmuscope:online", cpu_is_up, cpu_goes_down);
+	ret = cpuhp_setup_state_nocalls(CPUHP_BP_PREPARE_DYN, "pmuscope:prepare", cpu_comes_up,
+					cpu_is_down);
 	if (ret < 0)
 		return ret;
-	state = ret;
+	prepare_state = ret;
+
+	ret = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "pmuscope:online", cpu_is_up, cpu_goes_down);
+	if (ret < 0) {
+		cpuhp_remove_state_nocalls(prepare_state);
+		return ret;
+	}
+	online_state = ret;
 	return 0;
 }
 
 void pms_hotplug_exit(void)
 {
-	cpuhp_remove_state_nocalls(state);
+	cpuhp_remove_state_nocalls(online_state);
+	cpuhp_remove_state_nocalls(prepare_state);
 }

@@ -191,7 +191,8 @@ static void look_for_stragglers(const struct pms_pmu *pmu, struct entry *entry, 
 	for_each_cpu_and(other, cpus_of(entry), cpu_online_mask) {
 		if (other == cpu)
 			continue;
-		pms_context_visit(pmu->pmu, cpu, &visitor, &count);
+		if (!pms_context_visit(pmu->pmu, cpu, &visitor, &count))
+			dropped++;
 		break;
 	}
 	if (count)
@@ -348,6 +349,17 @@ void pms_ledger_close(void)
 	INIT_LIST_HEAD(&spare);
 	raw_spin_unlock_irq(&lock);
 	kvfree(entries);
+}
+
+bool pms_ledger_has_live_driver(void)
+{
+	unsigned long flags;
+	bool live;
+
+	raw_spin_lock_irqsave(&lock, flags);
+	live = driver && pms_driver_is_live(driver);
+	raw_spin_unlock_irqrestore(&lock, flags);
+	return live;
 }
 
 u32 pms_ledger_id(const struct pms_pmu *pmu, unsigned long ctx)

@@ -16,6 +16,9 @@ struct trace_event_file;
 int pms_ledger_open(const struct pms_driver *driver);
 void pms_ledger_close(void);
 
+/* Open, on a driver that is neither loading nor unloading. */
+bool pms_ledger_has_live_driver(void);
+
 /* @cpu may have taken a reference, handed its contexts on, or dropped them. */
 void pms_ledger_joined(unsigned int cpu);
 void pms_ledger_moved(unsigned int cpu);
@@ -32,7 +35,7 @@ bool pms_ledger_has_cpu(const struct pms_pmu *pmu, unsigned int cpu);
 int pms_ledger_incidents(const struct pms_pmu *pmu,
 			 struct pms_incident incidents[PMS_MAX_INCIDENTS]);
 
-/* Contexts and incidents that found the ledger full. */
+/* Contexts and incidents that found the ledger full, and moves that it could not check. */
 unsigned long pms_ledger_dropped(void);
 
 void pms_ledger_replay(struct trace_event_file *file);

@@ -110,6 +110,7 @@ static bool follow_driver(void)
 {
 	int err;
 
+	/* Without them, the rules about events say that they are unchecked. */
 	pms_contexts_locate();
 	err = pms_probes_install(&pms_hotplug_probes, driver.module);
 	if (!err) {

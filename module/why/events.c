@@ -150,8 +150,11 @@ int pms_events_show(struct seq_file *m, void *unused)
 			   "unreachable detail=perf's contexts cannot be found, or one has over %d events\n",
 			   PMS_MAX_VISITS);
 	rcu_read_lock();
-	for_each_process(process)
+	for_each_process(process) {
+		if (seq_has_overflowed(m))
+			break;
 		show_descriptors(m, process, &rival_lists);
+	}
 	rcu_read_unlock();
 	cpus_read_unlock();
 	return 0;

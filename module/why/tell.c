@@ -96,9 +96,8 @@ void pms_tell_stall(const struct perf_event *event)
 	strscpy(answer->detail, stall->detail, sizeof(answer->detail));
 	strscpy(answer->fix, stall->fix, sizeof(answer->fix));
 	answer->holders[0] = '\0';
-	if (stall->has_rivals)
-		pms_context_list_rivals(event, answer->holders);
-	if (stall->has_rivals && !answer->holders[0])
+	if (stall->has_rivals && pms_context_list_rivals(event, answer->holders) &&
+	    !answer->holders[0])
 		snprintf(answer->detail, sizeof(answer->detail), "%s; %s", stall->detail,
 			 "the holders have let go since, and may have been this program's own events");
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "kernel/contexts.h"
 #include "kernel/debugfs.h"
 #include "kernel/types.h"
 #include "why/events.h"
@@ -24,10 +25,15 @@ static int attach(void)
 	missing = pms_gather_init();
 	if (missing)
 		return -EPROTO;
+
+	cause = "probe-failed";
+	missing = "software event";
+	err = pms_contexts_locate();
+	if (err)
+		return err;
 	pms_debugfs_add("events", &pms_events_fops);
 
 	err = pms_probes_install(&pms_why_probes, NULL);
-	cause = "probe-failed";
 	missing = pms_why_probes.failed;
 	return err;
 }

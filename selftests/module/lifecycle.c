@@ -163,8 +163,9 @@ TEST_F(lifecycle, a_step_that_the_probes_did_not_see_is_counted)
 	NEED_DISRUPTIVE();
 	change_text(DEBUGFS "/kprobes/enabled", "0");
 	set_online(cpu, false);
-	set_online(cpu, true);
 	EXPECT_EQ(1, number_field(scope_file("status"), "missed"));
+	set_online(cpu, true);
+	EXPECT_EQ(2, number_field(scope_file("status"), "missed"));
 }
 
 TEST_F(lifecycle, without_btf_the_module_loads_and_says_so)
