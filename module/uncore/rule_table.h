@@ -10,7 +10,7 @@ RULE("refcount",	false,	AT_REST,	  NULL, judge_refcount, recall_refcount)
 RULE("owner",		false,	AT_REST,	  NULL, judge_owner)
 RULE("cpumask",		true,	AT_REST,	  judge_stray_bits, judge_cpumask)
 RULE("event-cpu",	false,	AT_REST | EVENTS, judge_lone_events, judge_event_cpu,
-     recall_event_cpu)
+						  recall_event_cpu)
 RULE("counter-slot",	false,	AT_REST | EVENTS, NULL, judge_counter_slot)
 RULE("no-counters",	false,	0,		  judge_no_counters)
 RULE("corrupt",		false,	0,		  judge_corrupt)

@@ -449,12 +449,13 @@ enum {
 
 static const struct rule {
 	const char *name;
+	bool shows_in_sysfs;	/* for the command */
 	unsigned int needs;
 	void (*pmu)(struct court *c);
 	void (*context)(struct court *c, int index);
 	void (*incident)(struct court *c, const struct pms_incident *incident);
 } rules[] = {
-#define RULE(name, in_sysfs, ...) { name, __VA_ARGS__ },
+#define RULE(...) { __VA_ARGS__ },
 #include "uncore/rule_table.h"
 };
 

@@ -68,7 +68,7 @@ static void unload_patiently(const char *name)
 		fail("cannot unload %s: %s", name, strerror(error));
 }
 
-static void load(const char *path, const char *args)
+static void insert(const char *path, const char *args)
 {
 	int error = load_module(path, args);
 
@@ -81,8 +81,8 @@ static int reload_pmuscope(struct worker *self)
 	if (self->half % 2)
 		return 0;
 	unload_patiently("pmuscope");
-	load(getenv("PMUSCOPE_KO"), PICK(self, "", "", "observe=uncore,why", "watch=amd_df:1",
-					 "watch=amd_l3:2,amd_l3:1"));
+	insert(getenv("PMUSCOPE_KO"), PICK(self, "", "", "observe=uncore,why", "watch=amd_df:1",
+					   "watch=amd_l3:2,amd_l3:1"));
 	if (below(self, 2))
 		try_write(format("%s/events/pmuscope/enable", instance), "1");
 	return 1;
@@ -91,7 +91,7 @@ static int reload_pmuscope(struct worker *self)
 static int reload_driver(struct worker *self)
 {
 	if (!exists(format("/sys/module/%s/initstate", driver))) {
-		load(driver_file("stock"), "");
+		insert(driver_file("stock"), "");
 		return 1;
 	}
 	if (!below(self, 8))

@@ -19,9 +19,9 @@
 static char *imported_functions(const char *pattern)
 {
 	int status;
-	char *names = run(&status, "{ nm -u \"$PMUSCOPE_KO\"; cat /proc/kallsyms; } | awk '%s' | %s",
-			  format("$1 == \"U\" && $2 ~ /%s/ { want[$2] } %s", pattern,
-				 "$2 == \"T\" && $3 in want { print $3 }"), "paste -sd ,");
+	char *names = run(&status, "nm -u \"$PMUSCOPE_KO\" | awk '%s %s' - /proc/kallsyms | %s",
+			  format("$1 == \"U\" && $2 ~ /%s/ { want[$2] }", pattern),
+			  "$2 == \"T\" && $3 in want { print $3 }", "paste -sd ,");
 
 	if (!*names)
 		fail("the module imports no function like %s", pattern);

@@ -10,6 +10,9 @@ rings: $(OUTPUT)/drain $(OUTPUT)/wakeups
 	@echo
 	@$(OUTPUT)/wakeups
 
+cost: $(OUTPUT)/operations
+	@env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL ./cost $(abspath $<)
+
 # As one vector, the callback's two sums take longer than any of the readers.
 $(OUTPUT)/drain: CFLAGS += -fno-tree-vectorize
 $(OUTPUT)/drain: LDLIBS := -lbpf
@@ -20,4 +23,4 @@ $(OUTPUT)/%: %.c $(LIB)/ring.c $(wildcard $(LIB)/*.h)
 	@mkdir -p $(OUTPUT)
 	@$(CC) $(CFLAGS) $(filter %.c,$^) $(LDLIBS) -o $@
 
-.PHONY: rings
+.PHONY: cost rings
