@@ -26,8 +26,8 @@
 #define pms_event_in_cgroup(event)	((void)(event), false)
 #endif
 
-/* __assign_str() lost its second argument, so strings are copied by hand. */
+/* __assign_str() lost its second argument, so strings are copied by hand. None may change. */
 #define pms_assign_str(field, text) \
-	strscpy(__get_str(field), text, __get_dynamic_array_len(field))
+	memcpy(__get_str(field), text, __get_dynamic_array_len(field))
 
 #endif

@@ -41,47 +41,69 @@ static const struct fact *find_fact(const char *name, size_t length)
 	return NULL;
 }
 
-static void spell_fact(char *text, size_t room, const struct fact *fact, bool hex,
-		       const struct pms_request *request)
+/* These append as much as fits before @end. They cost a fraction of snprintf(). */
+static char *put_text(char *at, const char *end, const char *text, size_t size)
+{
+	while (size-- && *text && at < end)
+		*at++ = *text++;
+	return at;
+}
+
+static char *put_number(char *at, const char *end, u64 number, unsigned int base)
+{
+	char digits[sizeof("18446744073709551615")];
+	size_t first = sizeof(digits);
+
+	do {
+		digits[--first] = "0123456789abcdef"[number % base];
+		number /= base;
+	} while (number);
+	return put_text(at, end, digits + first, sizeof(digits) - first);
+}
+
+static char *put_fact(char *at, const char *end, const struct fact *fact, bool hex,
+		      const struct pms_request *request)
 {
 	const char *place = (const char *)request + fact->offset;
 	u64 number = 0;
 
-	if (fact->form == TEXT) {
-		snprintf(text, room, "%.*s", (int)fact->size, place);
-		return;
-	}
+	if (fact->form == TEXT)
+		return put_text(at, end, place, fact->size);
 	memcpy(&number, place, fact->size);
 	if (fact->form == SIGNED && fact->size == sizeof(int))
 		number = (s64)(int)number;
-	snprintf(text, room, hex ? "0x%llx" : fact->form == SIGNED ? "%lld" : "%llu", number);
+	if (hex)
+		return put_number(put_text(at, end, "0x", 2), end, number, 16);
+	if (fact->form == SIGNED && (s64)number < 0)
+		return put_number(put_text(at, end, "-", 1), end, -number, 10);
+	return put_number(at, end, number, 10);
 }
 
 bool pms_reason_spell(char text[PMS_SENTENCE_LEN], const char *template,
 		      const struct pms_request *request)
 {
-	size_t length = 0;
+	const char *end = text + PMS_SENTENCE_LEN - 1;
+	char *at = text;
 
-	while (*template && length < PMS_SENTENCE_LEN - 1) {
+	while (*template && at < end) {
 		const struct fact *fact;
 		const char *name;
 		bool hex;
 
 		if (*template != '{') {
-			text[length++] = *template++;
+			*at++ = *template++;
 			continue;
 		}
 		hex = template[1] == '#';
 		name = template + 1 + hex;
-		template = name + strcspn(name, "}");
-		fact = find_fact(name, template - name);
-		if (!fact || !*template++) {
-			text[length] = '\0';
+		template = strchr(name, '}');
+		fact = template ? find_fact(name, template++ - name) : NULL;
+		if (!fact) {
+			*at = '\0';
 			return false;
 		}
-		spell_fact(text + length, PMS_SENTENCE_LEN - length, fact, hex, request);
-		length += strlen(text + length);
+		at = put_fact(at, end, fact, hex, request);
 	}
-	text[length] = '\0';
+	*at = '\0';
 	return true;
 }
