@@ -11,7 +11,7 @@
 
 #define PARAMETERS	"/sys/module/refuse/parameters/"
 
-#define ALLOCATORS	"alloc|dup"
+#define ALLOCATORS	"^alloc_|[cmz]alloc|dup"
 #define REGISTRARS	"^register_|_register$|_create_|^enable_kprobe$|^__cpuhp_setup|" \
 			"^filp_open$|^kernel_read$"
 
