@@ -55,7 +55,7 @@ tracepoints_the_write_watch_and_the_log_follow_a_hotplug_step()
 	shows 'uncore_ctx_migrate: +pmu=amd_l3' trace-cmd report /tmp/trace.dat
 	shows 'uncore_ctx_write: +pmu=amd_l3' trace-cmd report /tmp/trace.dat
 	shows 'pmuscope: .*migrate.*amd_l3' dmesg
-	shows 'share' pmuscope watch --user root -- sh -c "echo 1 >$CPU/cpu2/online"
+	shows 'CPU 2 joined' pmuscope watch -- sh -c "echo 1 >$CPU/cpu2/online"
 }
 
 why_and_events_work()
