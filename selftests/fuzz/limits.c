@@ -11,6 +11,7 @@
 #include "driver_btf.h"
 #include "open_btf.h"
 #include "ring.h"
+#include "uncore/layout.h"
 #include "uncore/targets.h"
 
 #define MIB		(1024 * 1024)
