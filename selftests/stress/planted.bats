@@ -32,9 +32,12 @@ stress_with()
 		grep -F '[pmuscope]'
 }
 
+# lockdep reports it at once. The deadlock that may follow ends the guest.
 @test "a lock inversion fails the run" {
-	stress_with lock_inversion uncore/watch.c --append kmemleak=off
-	[[ $output == *'not ok 3 lockdep is still on'* ]]
+	stress_with lock_inversion uncore/watch.c --out "$BATS_TEST_TMPDIR" \
+		--append "kmemleak=off hung_task_panic=1 sysctl.kernel.hung_task_timeout_secs=10"
+	[[ $status -eq 125 || $output == *'not ok 3 lockdep is still on'* ]]
+	((status != 125)) || output=$(<"$BATS_TEST_TMPDIR/console.log")
 	[[ $output == *'possible circular locking dependency'*pms_watch_aim* ]]
 }
 
