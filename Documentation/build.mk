@@ -13,8 +13,8 @@ need_program = @command -v $(firstword $1) >/dev/null || { \
 man: $(O)/man/pmuscope.8
 manual: man html
 
-# The version is given here, so that it is written only in the Makefile.
-$(O)/man/pmuscope.8: Documentation/pmuscope.rst Documentation/build.mk Makefile
+# The version is given here, so that it is written only in dkms.conf.
+$(O)/man/pmuscope.8: Documentation/pmuscope.rst Documentation/build.mk dkms.conf
 	$(call need_program,$(RST2MAN),python3-docutils)
 	$(call step,MAN,$@)
 	$(Q)mkdir -p $(@D)
