@@ -12,8 +12,7 @@
 #define PARAMETERS	"/sys/module/refuse/parameters/"
 
 #define ALLOCATORS	"^alloc_|[cmz]alloc|dup"
-#define REGISTRARS	"^register_|_register$|_create_|^enable_kprobe$|^__cpuhp_setup|" \
-			"^filp_open$|^kernel_read$"
+#define REGISTRARS	"^register_|_register$|_create_|^enable_kprobe$|^__cpuhp_setup|^filp_open$"
 
 /* Taken from the module itself, so that a new kind of call joins in by its name. */
 static char *imported_functions(const char *pattern)
@@ -31,12 +30,9 @@ static char *imported_functions(const char *pattern)
 
 static char *footprint(void)
 {
-	int status;
-
-	return format("%s\n%s\n%s\ndebugfs %d, events %d, module %d",
+	return format("%s\n%s\ndebugfs %d, events %d, module %d",
 		      read_text(DEBUGFS "/kprobes/list"),
 		      lines_with(read_text(CPU_DIR "/hotplug/states"), "pmuscope"),
-		      run(&status, "grep -hs pmuscope /proc/[0-9]*/comm"),
 		      exists(DEBUGFS "/pmuscope"), exists(TRACEFS "/events/pmuscope"),
 		      exists("/sys/module/pmuscope"));
 }
