@@ -75,25 +75,18 @@ static bool hardware_is_there(void)
 	return true;
 }
 
-static bool understand_driver(const struct pms_btf *kernel)
+static bool understand_driver(const struct pms_btf *btf)
 {
-	struct pms_types own = {};
 	struct pms_btf_type type;
 	struct pms_pmu pmu = {};
 	char why[128];
 	int err;
 
-	if (driver.module) {
-		err = pms_types_load(&own, driver.module->name, kernel);
-		if (err)
-			return btf_missing(driver.module->name, err);
-	} else if (pms_btf_find_struct(kernel, "amd_uncore", &type) &&
-		   !IS_BUILTIN(CONFIG_PERF_EVENTS_AMD_UNCORE)) {
+	if (!driver.module && pms_btf_find_struct(btf, "amd_uncore", &type) &&
+	    !IS_BUILTIN(CONFIG_PERF_EVENTS_AMD_UNCORE))
 		return driver_absent();
-	}
 
-	err = pms_layout_read(&driver.layout, driver.module ? &own.btf : kernel, why, sizeof(why));
-	pms_types_free(&own);
+	err = pms_layout_read(&driver.layout, btf, why, sizeof(why));
 	if (err || pms_driver_locate(&driver, why, sizeof(why)))
 		return refuse("unknown-layout",
 			      "the driver's layout is unknown, so nothing is read from it: %s",
@@ -110,8 +103,6 @@ static bool follow_driver(void)
 {
 	int err;
 
-	/* Without them, the rules about events say that they are unchecked. */
-	pms_contexts_locate();
 	err = pms_probes_install(&pms_hotplug_probes, driver.module);
 	if (!err) {
 		cpus_read_lock();
@@ -131,21 +122,36 @@ static bool follow_driver(void)
 		      pms_hotplug_probes.failed, ERR_PTR(err));
 }
 
-/* @mod is NULL for the built-in driver. */
+/*
+ * @mod is NULL for the built-in driver, and must otherwise stay. BTF is read from sysfs
+ * before the lock is taken: to lockdep, watch= takes the lock inside sysfs's own.
+ */
 static void attach(struct module *mod)
 {
 	const struct pms_btf *kernel;
+	struct pms_types own = {};
+	int err = 0;
 
-	if (attached || leaving || !hardware_is_there())
-		return;
-
-	driver = (struct pms_driver){ .module = mod };
 	pms_types_hold();
 	kernel = pms_types_kernel();
-	if (IS_ERR(kernel))
-		btf_missing("vmlinux", PTR_ERR(kernel));
-	else
-		attached = understand_driver(kernel) && follow_driver();
+	if (mod && !IS_ERR(kernel))
+		err = pms_types_load(&own, mod->name, kernel);
+	/* Without them, the rules about events say that they are unchecked. */
+	pms_contexts_locate();
+
+	mutex_lock(&lock);
+	if (!driver.module && !attached && !leaving && hardware_is_there()) {
+		driver = (struct pms_driver){ .module = mod };
+		if (IS_ERR(kernel))
+			btf_missing("vmlinux", PTR_ERR(kernel));
+		else if (err)
+			btf_missing(mod->name, err);
+		else
+			attached = understand_driver(mod ? &own.btf : kernel) && follow_driver();
+	}
+	mutex_unlock(&lock);
+
+	pms_types_free(&own);
 	pms_types_release();
 }
 
@@ -201,20 +207,20 @@ static void review_and_wait(void)
 static int module_changed(struct notifier_block *block, unsigned long state, void *data)
 {
 	struct module *mod = data;
+	bool vacant;
 
 	if (!is_driver(mod))
 		return NOTIFY_DONE;
 
 	mutex_lock(&lock);
-	if (state == MODULE_STATE_GOING) {
-		if (mod == driver.module)
-			detach();
-	} else if (!driver.module) {
-		/* Coming, before its init function; or live, if it overtook our own. */
-		attach(mod);
-	}
+	if (state == MODULE_STATE_GOING && mod == driver.module)
+		detach();
+	vacant = !driver.module;
 	mutex_unlock(&lock);
 
+	/* Coming, before its init function; or live, if it overtook our own. */
+	if (state != MODULE_STATE_GOING && vacant)
+		attach(mod);
 	if (state == MODULE_STATE_LIVE)
 		review_and_wait();
 	return NOTIFY_OK;
@@ -314,12 +320,10 @@ int pms_uncore_init(void)
 	if (err)
 		goto no_notifier;
 
+	mod = pms_module_get(is_driver);
+	attach(mod);
+	module_put(mod);
 	mutex_lock(&lock);
-	if (!driver.module) {
-		mod = pms_module_get(is_driver);
-		attach(mod);
-		module_put(mod);
-	}
 	if (!attached)
 		pr_info("uncore: %s\n", detail);
 	mutex_unlock(&lock);

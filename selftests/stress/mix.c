@@ -144,6 +144,7 @@ static int read_files(struct worker *self)
 	bool there = text;
 
 	free(text);
+	free(try_read(PARAMETERS "watch"));
 	return there;
 }
 
