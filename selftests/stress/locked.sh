@@ -64,8 +64,11 @@ why_and_events_work()
 	shows amd_df perf stat -a -e amd_df/event=0/ pmuscope events
 }
 
+# This slow kernel may have lowered its sample rate so far that no counter fires.
 pmi_names_a_sampling_process()
 {
+	echo 100000 >/proc/sys/kernel/perf_event_max_sample_rate
+	echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
 	shows '"source":"perf.*"observed"|"observed".*"source":"perf' \
 		perf record -o /dev/null -e cycles -c 5000000 -a -- \
 		sh -c 'timeout 8 sh -c "while :; do :; done" & pmuscope pmi -d 3 --json; wait'
