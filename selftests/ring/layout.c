@@ -45,16 +45,9 @@ static const __u64 *end_of(const struct record *record)
 static __u64 if_known(__u64 fields)
 {
 	struct perf_event_attr attr = fault_attr();
-	int fd;
 
 	attr.sample_type = fields;
-	fd = try_event(attr, 0, -1, -1, 0);
-	if (fd == -EINVAL)
-		return 0;
-	if (fd < 0)
-		fail("cannot probe for sample fields %#llx: %s", fields, strerror(-fd));
-	close(fd);
-	return fields;
+	return kernel_knows(attr) ? fields : 0;
 }
 
 TEST_F(ring, sample_fields_come_in_a_fixed_order)

@@ -30,19 +30,25 @@ struct perf_event_attr dummy_attr(void)
 	};
 }
 
+bool kernel_knows(struct perf_event_attr attr)
+{
+	int fd = try_event(attr, 0, -1, -1, 0);
+
+	if (fd == -EINVAL)
+		return false;
+	if (fd < 0)
+		fail("cannot probe for sample fields %#llx and read format %#llx: %s",
+		     attr.sample_type, attr.read_format, strerror(-fd));
+	close(fd);
+	return true;
+}
+
 __u64 format_lost(void)
 {
 	struct perf_event_attr attr = dummy_attr();
-	int fd;
 
 	attr.read_format = PERF_FORMAT_LOST;
-	fd = try_event(attr, 0, -1, -1, 0);
-	if (fd == -EINVAL)
-		return 0;
-	if (fd < 0)
-		fail("cannot probe for PERF_FORMAT_LOST: %s", strerror(-fd));
-	close(fd);
-	return PERF_FORMAT_LOST;
+	return kernel_knows(attr) ? PERF_FORMAT_LOST : 0;
 }
 
 struct perf_event_attr comm_attr(void)

@@ -8,6 +8,9 @@
 /* Writes nothing. Like all but the tracepoint, it needs no privilege. */
 struct perf_event_attr dummy_attr(void);
 
+/* False if this kernel refuses @attr with EINVAL. Any other error fails the test. */
+bool kernel_knows(struct perf_event_attr attr);
+
 /* PERF_FORMAT_LOST, or 0 if this kernel refuses it. */
 __u64 format_lost(void);
 
