@@ -2,6 +2,7 @@
 #include <linux/module.h>
 
 #include "kernel/access.h"
+#include "kernel/contexts.h"
 #include "kernel/debugfs.h"
 #include "kernel/replay.h"
 #include "kernel/types.h"
@@ -16,6 +17,7 @@ static int __init pmuscope_init(void)
 
 	pms_access_restrict();
 	pms_types_hold();
+	pms_contexts_init();
 	pms_debugfs_init();
 	pms_replay_init();
 	err = pms_uncore_init();

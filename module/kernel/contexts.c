@@ -16,8 +16,10 @@ static unsigned long common_contexts;
 /* The way into the list of all PMUs. */
 static unsigned long software_pmu;
 
+static int error;
+
 /* An event shows where both are. */
-int pms_contexts_locate(void)
+static int locate(void)
 {
 	const struct pms_btf *btf = pms_types_kernel();
 	struct perf_event_attr attr = {
@@ -29,8 +31,8 @@ int pms_contexts_locate(void)
 	unsigned int cpu = cpumask_first(cpu_online_mask);
 	struct perf_event *event;
 
-	if (IS_ERR(btf) || software_pmu)
-		return PTR_ERR_OR_ZERO(btf);
+	if (IS_ERR(btf))
+		return PTR_ERR(btf);
 	event = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
 	if (IS_ERR(event))
 		return PTR_ERR(event);
@@ -43,6 +45,16 @@ int pms_contexts_locate(void)
 	software_pmu = (unsigned long)event->pmu;
 	perf_event_release_kernel(event);
 	return 0;
+}
+
+void pms_contexts_init(void)
+{
+	error = locate();
+}
+
+int pms_contexts_error(void)
+{
+	return error;
 }
 
 bool pms_contexts_by_pmu(void)

@@ -16,8 +16,9 @@ struct pms_context_visitor {
 	void (*last)(void *data);
 };
 
-/* Needs a hold on the kernel's types. Does its work once, and sleeps. */
-int pms_contexts_locate(void);
+/* Needs a hold on the kernel's types, and sleeps. After an error, every visit returns false. */
+void pms_contexts_init(void);
+int pms_contexts_error(void);
 
 /*
  * Visits the events of the struct pmu at @pmu on @cpu; false if it cannot. The

@@ -3,29 +3,36 @@
  * Arms and disarms. The callbacks of our tracepoint run under tracepoints_mutex, so
  * they leave it to a work item to attach to the kernel's nmi:nmi_handler.
  */
+#include <linux/mutex.h>
 #include <linux/tracepoint.h>
 #include <linux/workqueue.h>
 
+#include "kernel/cause.h"
 #include "pmi/nmi.h"
 #include "pmi/pmi.h"
 
 static struct tracepoint *nmi_handler;
-static const char *failed;
-static bool armed;		/* changed by the work item alone */
+
+static DEFINE_MUTEX(state_lock);	/* the two below */
+static struct pms_cause cause;
+static bool armed;
 
 static DEFINE_SPINLOCK(lock);	/* the two below */
 static bool wanted, running;
 
-/* Returns what cannot be probed, or NULL. */
-static const char *arm(void)
+static bool arm(void)
 {
+	int err;
+
 	pms_nmi_forget_names();
-	if (pms_probes_get(&pms_nmi_probes))
-		return "the functions under perf's NMI handler";
-	if (!tracepoint_probe_register(nmi_handler, pms_nmi_handled, NULL))
-		return NULL;
+	err = pms_probes_get(&pms_nmi_probes);
+	if (err)
+		return pms_cause_probe(&cause, "the functions under perf's NMI handler", err);
+	err = tracepoint_probe_register(nmi_handler, pms_nmi_handled, NULL);
+	if (!err)
+		return true;
 	pms_probes_put(&pms_nmi_probes);
-	return "nmi:nmi_handler";
+	return pms_cause_probe(&cause, "nmi:nmi_handler", err);
 }
 
 static void disarm(void)
@@ -39,15 +46,12 @@ static void follow_wish(struct work_struct *work)
 {
 	bool wish = READ_ONCE(wanted) && READ_ONCE(running);
 
-	if (wish && !armed) {
-		failed = arm();
-		armed = !failed;
-	} else if (!wish) {
-		if (armed)
-			disarm();
-		armed = false;
-		failed = NULL;
-	}
+	mutex_lock(&state_lock);
+	cause.id = NULL;
+	if (armed && !wish)
+		disarm();
+	armed = wish && (armed || arm());
+	mutex_unlock(&state_lock);
 }
 
 static DECLARE_WORK(switch_work, follow_wish);
@@ -84,11 +88,16 @@ static void find_nmi_handler(struct tracepoint *tracepoint, void *unused)
 
 void pms_pmi_init(void)
 {
+	int err;
+
 	for_each_kernel_tracepoint(find_nmi_handler, NULL);
-	if (!nmi_handler)
-		failed = "nmi:nmi_handler";
-	else if (pms_probes_install(&pms_nmi_probes, NULL))
-		failed = pms_nmi_probes.failed ?: "anything";
+	if (!nmi_handler) {
+		pms_cause_probe(&cause, "nmi:nmi_handler", -ENOENT);
+		return;
+	}
+	err = pms_probes_install(&pms_nmi_probes, NULL);
+	if (err)
+		pms_cause_probe(&cause, pms_nmi_probes.failed, err);
 	else
 		update(&running, true);
 }
@@ -103,9 +112,11 @@ void pms_pmi_exit(void)
 void pms_pmi_status(struct seq_file *m)
 {
 	flush_work(&switch_work);
-	if (failed)
-		seq_printf(m, "pmi: detached cause=probe-failed detail=cannot probe %s\n", failed);
+	mutex_lock(&state_lock);
+	if (cause.id)
+		pms_cause_show(m, "pmi", &cause);
 	else
 		seq_printf(m, "pmi: attached armed=%d missed=%lu\n", armed,
 			   pms_probes_missed(&pms_nmi_probes) + pms_nmi_dropped());
+	mutex_unlock(&state_lock);
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "kernel/cause.h"
 #include "kernel/peek.h"
 #include "uncore/counters.h"
 #include "uncore/report.h"
@@ -11,8 +12,7 @@ struct call {
 };
 
 static const struct pms_driver *driver;
-static const char *failed;
-static int failure;
+static struct pms_cause cause;
 
 static struct call *call_of(struct kretprobe_instance *ri)
 {
@@ -132,16 +132,18 @@ static const struct pms_probe counter_table[] = {
 struct pms_probes pms_uncore_event_probes = { init_table, ARRAY_SIZE(init_table), MAX_ACTIVE };
 static struct pms_probes counter_probes = { counter_table, ARRAY_SIZE(counter_table), MAX_ACTIVE };
 
+static bool install(struct pms_probes *probes)
+{
+	int err = pms_probes_install(probes, driver->module);
+
+	return !err || pms_cause_probe(&cause, probes->failed, err);
+}
+
 void pms_counters_attach(const struct pms_driver *found)
 {
 	driver = found;
-	failure = pms_probes_install(&pms_uncore_event_probes, found->module);
-	failed = pms_uncore_event_probes.failed;
-	if (!failure) {
-		failure = pms_probes_install(&counter_probes, found->module);
-		failed = counter_probes.failed;
-	}
-	if (failure)
+	cause.id = NULL;
+	if (!install(&pms_uncore_event_probes) || !install(&counter_probes))
 		pms_counters_detach();
 }
 
@@ -153,9 +155,8 @@ void pms_counters_detach(void)
 
 void pms_counters_status(struct seq_file *m)
 {
-	if (failure)
-		seq_printf(m, "counters: detached cause=probe-failed detail=cannot probe %s (%pe)\n",
-			   failed ?: "the driver", ERR_PTR(failure));
+	if (cause.id)
+		pms_cause_show(m, "counters", &cause);
 	else
 		seq_printf(m, "counters: attached missed=%lu\n",
 			   pms_probes_missed(&pms_uncore_event_probes) +

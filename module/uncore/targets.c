@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "kernel/pmu_names.h"
 #include "uncore/targets.h"
 
 #define BLANKS		" \t\r\n"
@@ -7,18 +8,6 @@
 static const char *skip_blanks(const char *text)
 {
 	return text + strspn(text, BLANKS);
-}
-
-static bool is_uncore_pmu(const char *name)
-{
-	static const char * const names[] = { "amd_nb", "amd_df", "amd_l2", "amd_l3" };
-	static const char umc[] = "amd_umc_";
-	size_t i, stem = sizeof(umc) - 1;
-
-	for (i = 0; i < ARRAY_SIZE(names); i++)
-		if (!strcmp(name, names[i]))
-			return true;
-	return !strncmp(name, umc, stem) && name[stem] && !name[stem + strspn(name + stem, DIGITS)];
 }
 
 /* The name is quoted in messages, so it keeps only printable characters. */
@@ -41,9 +30,8 @@ static const char *take_target(struct pms_target *target, const char *text, int 
 	size_t digits;
 
 	text = take_name(target, text);
-	if (!is_uncore_pmu(target->pmu)) {
-		snprintf(why, why_size,
-			 "\"%s\" is not amd_nb, amd_df, amd_l2, amd_l3 or amd_umc_N", target->pmu);
+	if (!pms_is_uncore_pmu(target->pmu)) {
+		snprintf(why, why_size, "\"%s\" is not " PMS_UNCORE_PMU_NAMES, target->pmu);
 		return NULL;
 	}
 

@@ -3,7 +3,7 @@
 #include <linux/mutex.h>
 #include <linux/workqueue.h>
 
-#include "kernel/contexts.h"
+#include "kernel/cause.h"
 #include "kernel/debugfs.h"
 #include "kernel/modules.h"
 #include "kernel/types.h"
@@ -24,54 +24,27 @@
 static DEFINE_MUTEX(lock);
 static struct pms_driver driver;
 static bool attached, leaving;
-static const char *cause;
-static char detail[256];
+static struct pms_cause cause;
 static struct pms_targets targets;
 static struct workqueue_struct *queue;
-
-static __printf(2, 3) bool refuse(const char *id, const char *fmt, ...)
-{
-	va_list args;
-
-	cause = id;
-	va_start(args, fmt);
-	vsnprintf(detail, sizeof(detail), fmt, args);
-	va_end(args);
-	return false;
-}
-
-static bool no_memory(void)
-{
-	return refuse("no-memory", "the kernel is out of memory; load pmuscope again");
-}
 
 static bool driver_absent(void)
 {
 	driver.module = NULL;
-	return refuse("driver-absent",
-		      "the AMD uncore driver is not loaded or has no PMU; try modprobe amd-uncore");
-}
-
-static bool btf_missing(const char *name, int err)
-{
-	if (err == -ENOMEM)
-		return no_memory();
-	return refuse("btf-missing",
-		      "cannot read BTF from " PMS_TYPES_DIR "%s (%pe); the kernel needs %s",
-		      name, ERR_PTR(err),
-		      strcmp(name, "vmlinux") ? "CONFIG_DEBUG_INFO_BTF_MODULES" :
-						"CONFIG_DEBUG_INFO_BTF");
+	return pms_cause_set(&cause, "driver-absent",
+			     "the AMD uncore driver is not loaded or has no PMU; try modprobe amd-uncore");
 }
 
 static bool hardware_is_there(void)
 {
 	if (!pms_hardware_is_amd())
-		return refuse("not-amd", "the CPU is %.16s; only AMD and Hygon have this driver",
-			      boot_cpu_data.x86_vendor_id);
+		return pms_cause_set(&cause, "not-amd",
+				     "the CPU is %.16s; only AMD and Hygon have this driver",
+				     boot_cpu_data.x86_vendor_id);
 	if (!pms_hardware_has(PMS_UNIT_NODE) && !pms_hardware_has(PMS_UNIT_CACHE))
-		return refuse("no-counters", "CPUID reports no uncore counters%s",
-			      boot_cpu_has(X86_FEATURE_HYPERVISOR) ?
-			      "; the hypervisor hides them, so run on the host" : "");
+		return pms_cause_set(&cause, "no-counters", "CPUID reports no uncore counters%s",
+				     boot_cpu_has(X86_FEATURE_HYPERVISOR) ?
+				     "; the hypervisor hides them, so run on the host" : "");
 	return true;
 }
 
@@ -88,9 +61,9 @@ static bool understand_driver(const struct pms_btf *btf)
 
 	err = pms_layout_read(&driver.layout, btf, why, sizeof(why));
 	if (err || pms_driver_locate(&driver, why, sizeof(why)))
-		return refuse("unknown-layout",
-			      "the driver's layout is unknown, so nothing is read from it: %s",
-			      why);
+		return pms_cause_set(&cause, "unknown-layout",
+				     "the driver's layout is unknown, so nothing is read from it: %s",
+				     why);
 
 	/* Built in, but kept from starting. */
 	if (!driver.module && !pms_driver_next_pmu(&driver, &pmu))
@@ -116,10 +89,7 @@ static bool follow_driver(void)
 	}
 
 	pms_probes_remove(&pms_hotplug_probes);
-	if (err == -ENOMEM)
-		return no_memory();
-	return refuse("probe-failed", "cannot probe %s (%pe); the kernel needs CONFIG_KRETPROBES",
-		      pms_hotplug_probes.failed, ERR_PTR(err));
+	return pms_cause_probe(&cause, pms_hotplug_probes.failed, err);
 }
 
 /*
@@ -136,16 +106,14 @@ static void attach(struct module *mod)
 	kernel = pms_types_kernel();
 	if (mod && !IS_ERR(kernel))
 		err = pms_types_load(&own, mod->name, kernel);
-	/* Without them, the rules about events say that they are unchecked. */
-	pms_contexts_locate();
 
 	mutex_lock(&lock);
 	if (!driver.module && !attached && !leaving && hardware_is_there()) {
 		driver = (struct pms_driver){ .module = mod };
 		if (IS_ERR(kernel))
-			btf_missing("vmlinux", PTR_ERR(kernel));
+			pms_cause_btf(&cause, "vmlinux", PTR_ERR(kernel));
 		else if (err)
-			btf_missing(mod->name, err);
+			pms_cause_btf(&cause, mod->name, err);
 		else
 			attached = understand_driver(mod ? &own.btf : kernel) && follow_driver();
 	}
@@ -252,7 +220,7 @@ static int violations_show(struct seq_file *m, void *unused)
 	if (!err && attached)
 		pms_verdict_show(m, &driver);
 	for (i = 0; !attached && pms_rule_name(i); i++)
-		seq_printf(m, "unchecked rule=%s detail=%s\n", pms_rule_name(i), detail);
+		seq_printf(m, "unchecked rule=%s detail=%s\n", pms_rule_name(i), cause.detail);
 	mutex_unlock(&lock);
 	return err;
 }
@@ -267,7 +235,7 @@ void pms_uncore_status(struct seq_file *m)
 			   pms_hotplug_missed(), pms_ledger_dropped());
 		pms_counters_status(m);
 	} else {
-		seq_printf(m, "uncore: detached cause=%s detail=%s\n", cause, detail);
+		pms_cause_show(m, "uncore", &cause);
 	}
 	pms_watch_status(m);
 	mutex_unlock(&lock);
@@ -325,7 +293,7 @@ int pms_uncore_init(void)
 	module_put(mod);
 	mutex_lock(&lock);
 	if (!attached)
-		pr_info("uncore: %s\n", detail);
+		pr_info("uncore: %s\n", cause.detail);
 	mutex_unlock(&lock);
 	review_and_wait();
 

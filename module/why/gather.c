@@ -9,6 +9,7 @@
 #include "kernel/contexts.h"
 #include "kernel/holder.h"
 #include "kernel/peek.h"
+#include "kernel/pmu_names.h"
 #include "kernel/symbols.h"
 #include "kernel/types.h"
 #include "why/gather.h"
@@ -89,16 +90,13 @@ static enum pms_pmu_kind kind_of(const char *name)
 		{ "task_clock", PMS_PMU_SOFTWARE },	{ "tracepoint", PMS_PMU_TRACEPOINT },
 		{ "kprobe", PMS_PMU_KPROBE },		{ "uprobe", PMS_PMU_UPROBE },
 		{ "breakpoint", PMS_PMU_BREAKPOINT },	{ "cpu", PMS_PMU_CORE },
-		{ "amd_nb", PMS_PMU_UNCORE },		{ "amd_df", PMS_PMU_UNCORE },
-		{ "amd_l2", PMS_PMU_UNCORE },		{ "amd_l3", PMS_PMU_UNCORE },
-		{ "amd_umc_", PMS_PMU_UNCORE },
 	};
 	int i;
 
 	for (i = 0; i < ARRAY_SIZE(kinds); i++)
 		if (*name == *kinds[i].prefix && strstarts(name, kinds[i].prefix))
 			return kinds[i].kind;
-	return PMS_PMU_OTHER;
+	return pms_is_uncore_pmu(name) ? PMS_PMU_UNCORE : PMS_PMU_OTHER;
 }
 
 void pms_gather_sight(struct pms_sighting *seen, const struct perf_event *event,

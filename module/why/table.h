@@ -5,7 +5,8 @@
  *	REFUSAL(id, stages, errno or 0, certainty, condition, detail, fix)
  *
  * A condition reads the request as r and its attr as a. An id never changes. It has a
- * second row where kernels make the check at different points, or in different ways.
+ * second row where kernels make the check at different points, or in different ways; two
+ * macros then hold the sentences that its rows share.
  */
 #include "why/table_request.h"
 #include "why/table_pmu.h"

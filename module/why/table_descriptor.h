@@ -150,15 +150,15 @@ REFUSAL("query-not-tracepoint", IOCTL, EINVAL, OBSERVED,
 	is_command(r, PERF_EVENT_IOC_QUERY_BPF) && a->type != PERF_TYPE_TRACEPOINT,
 	"only a tracepoint has a list of BPF programs, and this is a {pmu} event",
 	"ask a tracepoint event")
+#define NOT_BREAKPOINT "only breakpoints can be modified, and this is a {pmu} event"
+#define NOT_BREAKPOINT_FIX "close it and open another"
 REFUSAL("modify-not-breakpoint", IOCTL, EOPNOTSUPP, OBSERVED,
 	is_command(r, PERF_EVENT_IOC_MODIFY_ATTRIBUTES) && r->kind != PMS_PMU_BREAKPOINT,
-	"only breakpoints can be modified, and this is a {pmu} event",
-	"close it and open another")
+	NOT_BREAKPOINT, NOT_BREAKPOINT_FIX)
 /* The types are compared first, and newer kernels give a clock a type of its own. */
 REFUSAL("modify-not-breakpoint", IOCTL, EINVAL, INFERRED,
 	is_command(r, PERF_EVENT_IOC_MODIFY_ATTRIBUTES) && r->kind != PMS_PMU_BREAKPOINT,
-	"only breakpoints can be modified, and this is a {pmu} event",
-	"close it and open another")
+	NOT_BREAKPOINT, NOT_BREAKPOINT_FIX)
 REFUSAL("lsm-write", IOCTL, 0, INFERRED,
 	(r->err == EACCES || r->err == EPERM) && !is_command(r, PERF_EVENT_IOC_SET_BPF) &&
 	!is_command(r, PERF_EVENT_IOC_MODIFY_ATTRIBUTES),

@@ -2,10 +2,12 @@
 /* perf_event_open(), after a PMU has taken the event. See table.h. */
 
 /* perf_event_alloc(), after the PMU. */
+#define SYSTEM_WIDE \
+	"a {pmu} event counts for a whole CPU or more, and cannot follow a task or cgroup"
+#define SYSTEM_WIDE_FIX "open it with pid -1 and a CPU, as perf stat -a does"
 REFUSAL("system-wide-pmu", LATE, EINVAL, OBSERVED,
 	r->system_wide && (is_cgroup(r) || (has_task(r) && !r->contexts_by_pmu)),
-	"a {pmu} event counts for a whole CPU or more, and cannot follow a task or cgroup",
-	"open it with pid -1 and a CPU, as perf stat -a does")
+	SYSTEM_WIDE, SYSTEM_WIDE_FIX)
 REFUSAL("no-aux-output", LATE, EOPNOTSUPP, OBSERVED,
 	a->aux_output,
 	"the {pmu} PMU cannot write to an AUX area, or not while pausing it",
@@ -70,8 +72,7 @@ REFUSAL("paranoid-cpu", FINAL, EACCES, OBSERVED,
 	"watch a task, grant CAP_PERFMON, or set kernel.perf_event_paranoid=0")
 REFUSAL("system-wide-pmu", FINAL, EINVAL, OBSERVED,
 	r->system_wide && has_task(r),
-	"a {pmu} event counts for a whole CPU or more, and cannot follow a task or cgroup",
-	"open it with pid -1 and a CPU, as perf stat -a does")
+	SYSTEM_WIDE, SYSTEM_WIDE_FIX)
 REFUSAL("task-exiting", FINAL, ESRCH, OBSERVED,
 	has_task(r),
 	"task {pid} is exiting, or is a zombie",
@@ -96,18 +97,18 @@ REFUSAL("group-task-differs", FINAL, EINVAL, OBSERVED,
 	has_leader(r) && r->peer_on_other_task,
 	"the group's leader follows another task, or none",
 	"open the whole group with one pid")
+#define MIXED_PMUS "a group cannot mix the hardware PMUs {peer_pmu} and {pmu}"
+#define MIXED_PMUS_FIX "put the events into separate groups"
 REFUSAL("group-mixes-pmus", FINAL, EINVAL, OBSERVED,
 	has_leader(r) && r->peer_pmu[0] && r->contexts_by_pmu,
-	"a group cannot mix the hardware PMUs {peer_pmu} and {pmu}",
-	"put the events into separate groups")
+	MIXED_PMUS, MIXED_PMUS_FIX)
 REFUSAL("member-pinned", FINAL, EINVAL, OBSERVED,
 	has_leader(r) && (a->pinned || a->exclusive),
 	"a member of a group is pinned or exclusive",
 	"set those on the leader alone")
 REFUSAL("group-mixes-pmus", FINAL, EINVAL, OBSERVED,
 	has_leader(r) && r->peer_pmu[0],
-	"a group cannot mix the hardware PMUs {peer_pmu} and {pmu}",
-	"put the events into separate groups")
+	MIXED_PMUS, MIXED_PMUS_FIX)
 
 /* perf_event_set_output(), for PERF_FLAG_FD_OUTPUT or the ioctl. */
 REFUSAL("output-is-self", IOCTL, EINVAL, OBSERVED,

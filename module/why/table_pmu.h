@@ -6,11 +6,12 @@ REFUSAL("no-such-pmu", EARLY | INIT, ENOENT, OBSERVED,
 	"take the type from /sys/bus/event_source/devices, or use a software event")
 
 /* Software events and tracepoints. */
+#define NO_BRANCHES "the {pmu} PMU cannot record branches"
+#define NO_BRANCHES_FIX "leave out PERF_SAMPLE_BRANCH_STACK"
 REFUSAL("no-branch-stack", INIT, EOPNOTSUPP, OBSERVED,
 	samples(r, PERF_SAMPLE_BRANCH_STACK) && r->kind >= PMS_PMU_SOFTWARE &&
 	r->kind <= PMS_PMU_BREAKPOINT,
-	"the {pmu} PMU cannot record branches",
-	"leave out PERF_SAMPLE_BRANCH_STACK")
+	NO_BRANCHES, NO_BRANCHES_FIX)
 REFUSAL("no-such-software-event", INIT, ENOENT, OBSERVED,
 	r->kind == PMS_PMU_SOFTWARE,
 	"there is no software event {config}",
@@ -112,10 +113,11 @@ REFUSAL("breakpoint-wraps", INIT, EINVAL, OBSERVED,
 	r->arch_refused && a->config1 + a->config2 - 1 < a->config1,
 	"{config2} bytes at {#config1} are none, or run past the end of memory",
 	"set bp_len to 1, 2, 4 or 8")
+#define ENTRY_AREA "the range at {#config1} covers memory that the debug exception itself needs"
+#define ENTRY_AREA_FIX "watch another address"
 REFUSAL("breakpoint-in-entry-area", INIT, EINVAL, OBSERVED,
 	r->arch_refused && r->in_entry_area,
-	"the range at {#config1} covers memory that the debug exception itself needs",
-	"watch another address")
+	ENTRY_AREA, ENTRY_AREA_FIX)
 REFUSAL("breakpoint-execute-length", INIT, EINVAL, OBSERVED,
 	r->arch_refused && a->bp_type == HW_BREAKPOINT_X && a->config2 != 8,
 	"an execute breakpoint has bp_len {config2}",
@@ -143,8 +145,7 @@ REFUSAL("breakpoint-unaligned", INIT, EINVAL, OBSERVED,
 	"align the address, or use a shorter length")
 REFUSAL("breakpoint-in-entry-area", INIT, EINVAL, INFERRED,
 	r->arch_refused && in_kernel(a),
-	"the range at {#config1} covers memory that the debug exception itself needs",
-	"watch another address")
+	ENTRY_AREA, ENTRY_AREA_FIX)
 REFUSAL("breakpoint-kernel-excluded", INIT, EINVAL, OBSERVED,
 	r->kind == PMS_PMU_BREAKPOINT && in_kernel(a) && a->exclude_kernel,
 	"{#config1} is a kernel address, but exclude_kernel is set",
@@ -171,8 +172,7 @@ REFUSAL("uncore-group-too-big", INIT, EINVAL, OBSERVED,
 /* The core PMU. The checks of each vendor are not covered. */
 REFUSAL("no-branch-stack", INIT, EOPNOTSUPP, INFERRED,
 	r->kind == PMS_PMU_CORE && samples(r, PERF_SAMPLE_BRANCH_STACK),
-	"the {pmu} PMU cannot record branches",
-	"leave out PERF_SAMPLE_BRANCH_STACK")
+	NO_BRANCHES, NO_BRANCHES_FIX)
 REFUSAL("too-precise", INIT, EOPNOTSUPP, INFERRED,
 	r->kind == PMS_PMU_CORE && a->precise_ip,
 	"this CPU cannot sample the event as precisely as precise_ip asks",

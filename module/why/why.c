@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "kernel/cause.h"
 #include "kernel/contexts.h"
 #include "kernel/debugfs.h"
 #include "kernel/types.h"
@@ -6,41 +7,35 @@
 #include "why/gather.h"
 #include "why/why.h"
 
-static const char *cause, *missing;
-static int failure;
+static struct pms_cause cause;
 
 DEFINE_SHOW_ATTRIBUTE(pms_events);
 
-/* Returns 0 or an error, with cause and missing set. */
-static int attach(void)
+static bool understand_kernel(void)
 {
 	int err = PTR_ERR_OR_ZERO(pms_types_kernel());
+	const char *missing;
 
-	cause = "btf-missing";
-	missing = PMS_TYPES_DIR "vmlinux";
 	if (err)
-		return err;
-
-	cause = "unknown-layout";
+		return pms_cause_btf(&cause, "vmlinux", err);
 	missing = pms_gather_init();
 	if (missing)
-		return -EPROTO;
-
-	cause = "probe-failed";
-	missing = "software event";
-	err = pms_contexts_locate();
-	if (err)
-		return err;
-	pms_debugfs_add("events", &pms_events_fops);
-
-	err = pms_probes_install(&pms_why_probes, NULL);
-	missing = pms_why_probes.failed;
-	return err;
+		return pms_cause_set(&cause, "unknown-layout", "this kernel offers no usable %s",
+				     missing);
+	err = pms_contexts_error();
+	return !err || pms_cause_probe(&cause, "perf with a software event", err);
 }
 
 void pms_why_init(void)
 {
-	failure = attach();
+	int err;
+
+	if (!understand_kernel())
+		return;
+	pms_debugfs_add("events", &pms_events_fops);
+	err = pms_probes_install(&pms_why_probes, NULL);
+	if (err)
+		pms_cause_probe(&cause, pms_why_probes.failed, err);
 }
 
 void pms_why_exit(void)
@@ -50,11 +45,8 @@ void pms_why_exit(void)
 
 void pms_why_status(struct seq_file *m)
 {
-	if (failure == -ENOMEM)
-		seq_puts(m, "why: detached cause=no-memory detail=the kernel is out of memory; load pmuscope again\n");
-	else if (failure)
-		seq_printf(m, "why: detached cause=%s detail=this kernel offers no usable %s\n",
-			   cause, missing);
+	if (cause.id)
+		pms_cause_show(m, "why", &cause);
 	else
 		seq_printf(m, "why: attached armed=%d missed=%lu\n", !!pms_why_probes.users,
 			   pms_calls_missed());
