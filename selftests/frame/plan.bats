@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 #
-# How the plan becomes jobs, and what "make" refuses before it starts any.
+# How the plan becomes jobs, what they cover, and what "make" refuses before it starts any.
 
 bats_require_minimum_version 1.5.0
 
@@ -57,6 +57,20 @@ setup()
 	for name in $machines; do
 		[[ $output == *"|default|$name|"* && $output == *"|bookworm/6.1|$name|"* ]]
 	done
+}
+
+@test "each rule and each reason is named by a test" {
+	local id tests untested='' count=0
+
+	# A verdict is a string of rules' names.
+	tests=$(cat selftests/{why,answers}/*.c selftests/unit/reasons.c
+		grep -F 'verdict()' selftests/unit/rules.c | tr ' ' '"')
+	while read -r id; do
+		grep -qF "\"$id\"" <<<"$tests" || untested+=" $id"
+		((++count))
+	done < <(sed -nE 's/^(RULE|REFUSAL|STALL)\("([^"]*)".*/\2/p' module/*/*table*.h)
+	echo "no test expects:$untested"
+	[[ $count -gt 0 && -z $untested ]]
 }
 
 @test "a wrong setting is refused with what to give" {

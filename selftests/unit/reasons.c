@@ -8,6 +8,11 @@
 #define for_each_reason(reason) \
 	for (unsigned int index = 0; ((reason) = pms_reason_at(index)); index++)
 
+/* Two pages, as the control page asks, after a ring of 1 + 1. */
+#define AUX_AREA \
+	.shared = true, .has_aux = true, .has_ring = true, .ring_pages = 1, .pages = 2, \
+	.offset = 8192, .aux_offset = 8192, .length = 8192, .aux_size = 8192
+
 /* A call by root on itself, with nothing wrong in it. */
 static struct pms_request refused(enum pms_stage stage, int err)
 {
@@ -135,6 +140,32 @@ static void locked_memory_is_blamed_only_where_its_limit_applies(void **state)
 	assert_string_equal("lsm-read", id_of(&request));
 }
 
+/* The lab lacks the hardware or the kernel for these, or cannot time them. */
+static void faults_that_no_guest_can_plant_get_their_reasons(void **state)
+{
+	static const struct {
+		const char *id;
+		struct pms_request request;
+	} faults[] = {
+		{ "no-memory", { PMS_LATE, ENOMEM } },
+		{ "no-cgroup-support", { PMS_EARLY, EINVAL, { .sample_type = PERF_SAMPLE_CGROUP } } },
+		{ "interrupted", { PMS_FINAL, EINTR, .pid = 2 } },
+		{ "counters-reserved", { PMS_INIT, EBUSY, .kind = PMS_PMU_CORE } },
+		{ "precise-without-sampling",
+		  { PMS_INIT, EINVAL, { .precise_ip = 1 }, .kind = PMS_PMU_CORE } },
+		{ "exclusive-pmu-busy", { PMS_FINAL, EBUSY, .kind = PMS_PMU_OTHER } },
+		{ "pmu-gone", { PMS_MMAP, ENODEV } },
+		{ "output-aux-differs",
+		  { PMS_IOCTL, EINVAL, .command = PERF_EVENT_IOC_SET_OUTPUT, .has_aux = true,
+		    .has_peer = true, .peer_clock = -1, .peer_has_other_aux = true } },
+		{ "aux-no-memory", { PMS_MMAP, ENOMEM, AUX_AREA } },
+		{ "aux-exists", { PMS_MMAP, EINVAL, AUX_AREA, .aux_pages = 4 } },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
+		assert_string_equal(faults[i].id, id_of(&faults[i].request));
+}
+
 int main(void)
 {
 	const struct CMUnitTest reasons[] = {
@@ -145,6 +176,7 @@ int main(void)
 		cmocka_unit_test(order_of_group_checks_follows_the_kind_of_contexts),
 		cmocka_unit_test(fault_of_another_stage_or_errno_is_not_blamed),
 		cmocka_unit_test(locked_memory_is_blamed_only_where_its_limit_applies),
+		cmocka_unit_test(faults_that_no_guest_can_plant_get_their_reasons),
 	};
 
 	return cmocka_run_group_tests(reasons, NULL, NULL);

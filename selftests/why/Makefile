@@ -3,7 +3,7 @@
 TEST_GEN_PROGS := checks mixtures quiet lockdown
 HELPERS := cpus files machine pmus undo records scope \
 	faults faults_request faults_pmu faults_install faults_descriptor \
-	programs props request verdict
+	programs props request stage verdict
 
 include $(KSELFTEST)/lib.mk
 include ../common/common.mk

@@ -3,6 +3,7 @@
 #include <kselftest.h>
 
 #include "scope.h"
+#include "stage.h"
 #include "verdict.h"
 
 /* Many faults share a control, and that of a probe is slow. */

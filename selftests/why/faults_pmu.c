@@ -20,6 +20,7 @@ static const struct scene breakpoint = { {
 } };
 
 static const struct scene core = { { { TYPE, PERF_TYPE_HARDWARE } } };
+static const struct scene tsc = { { { TYPE, OF(msr) }, { CONFIG, 0 }, { EXCLUDE_KERNEL, 0 } } };
 
 const struct fault pmu_faults[] = {
 	{ "pmu_records_no_branches", &anywhere, { EOPNOTSUPP, "no-branch-stack" },
@@ -153,5 +154,8 @@ const struct fault pmu_faults[] = {
 	  .with = { { SAMPLE, PERF_SAMPLE_REGS_USER }, { REGS_USER, 1 } } },
 	{ "core_group_outgrows_the_counters", &core, { EINVAL, "core-group-too-big" },
 	  { { GROUP, OF(full_core_leader) } }, .with = { { GROUP, OF(core_leader) } } },
+
+	{ "driver_with_unknown_checks_refuses", &tsc, { EINVAL, "pmu-refused" },
+	  { { CONFIG, 99 } }, .alone = true },
 	{}
 };

@@ -3,6 +3,7 @@
 #include <kselftest.h>
 
 #include "scope.h"
+#include "stage.h"
 #include "verdict.h"
 
 static const struct fault faults[] = {

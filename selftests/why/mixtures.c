@@ -6,6 +6,7 @@
 #include <kselftest.h>
 
 #include "scope.h"
+#include "stage.h"
 #include "verdict.h"
 
 #define MAX_PLANTED	4

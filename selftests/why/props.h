@@ -16,12 +16,12 @@
 struct props {
 	long attr, value, long_name, file_name;		/* addresses in this process */
 	long blacklisted_code, max_rate, max_stack, offline_cpu;
-	long kprobe, uprobe, l3, df;			/* types of PMU */
+	long kprobe, uprobe, msr, l3, df;		/* types of PMU */
 	long sched_switch, irq_work_exit, function;	/* ids of tracepoints */
 	long other_task, stranger, zombie, watched_task;
 
 	/* Descriptors. An event is on this task and on any CPU, unless its name says otherwise. */
-	long file, cgroup, removed_cgroup, program;
+	long file, cgroup, removed_cgroup, program, securityfs;
 	long leader, member, ring, dead_leader, other_tasks_crowd;
 	long cpu0_leader, cpu1_leader, cgroup_leader, df_leader, full_df_leader;
 	long core_leader, full_core_leader;
@@ -32,14 +32,6 @@ struct props {
 
 extern struct props props;
 
-/*
- * Both exit with a skip outside the lab, and undo_all() puts the machine back. The
- * first is quick, and gives only the numbers and the files.
- */
-void set_up_basic_props(void);
-void set_up_props(void);
-
-/* Until the next boot. */
-void lock_down(void);
+char *security_file(const char *name);
 
 #endif

@@ -130,6 +130,13 @@ static void close_limit(int resource, bool closed)
 		fail("setrlimit: %m");
 }
 
+/* Until the next boot. */
+static void lock_down(void)
+{
+	if (!strstr(read_text(security_file("lockdown")), "[confidentiality]"))
+		write_text(security_file("lockdown"), "confidentiality");
+}
+
 /* Sets the circumstances up, or with !@on takes down those that would hamper the test. */
 static void constrain(const long *k, bool on)
 {
