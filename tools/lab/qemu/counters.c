@@ -55,6 +55,9 @@ struct reg {
 
 static int64_t clock_now(void)
 {
+	/* Under -icount, QEMU would refuse the time to an instruction in the middle of a block. */
+	if (current_cpu)
+		current_cpu->can_do_io = 1;
 	return qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL);
 }
 
