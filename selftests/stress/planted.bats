@@ -8,7 +8,7 @@ bats_require_minimum_version 1.5.0
 # stress_with PLANT FILE [LAB-OPTION...]
 stress_with()
 {
-	local copy=$INSTALLED/../stress/planted farm
+	local copy=$INSTALLED/../stress/planted farm machine
 
 	cd "$BATS_TEST_DIRNAME/../.." || return
 	mkdir -p "$copy"
@@ -17,8 +17,9 @@ stress_with()
 	run -1 cmp "module/$2" "$copy/module/$2"
 	farm=$(tools/lab/kbuild -k debug "$copy" -s)
 	tools/lab/source arch/x86/events/amd/uncore.c >"$copy/../amd_uncore_stock.c"
+	machine=$(selftests/expand selftests/plan stress mix | cut -d '|' -f 3)
 
-	run tools/lab/run -k debug -m milan,cpus=4,node=2,socket=2 --timeout 600 "${@:3}" \
+	run tools/lab/run -k debug -m "$machine" --timeout 600 "${@:3}" \
 		--uncore "$copy/../amd_uncore_stock.c" -- \
 		selftests/execute "$INSTALLED" "PMUSCOPE_KO=$farm/pmuscope.ko" LOADS=2 \
 		stress:mix selftests/stress/checkers.sh

@@ -55,16 +55,13 @@ debug_build()
 	rm -rf "$tree"
 }
 
-# debug_resolve [REFRESH]: as release_resolve().
-debug_resolve()
+# Once the default kernel is resolved: sets DEBUG_DIR.
+debug_prepare()
 {
-	local entry version
+	local entry
 
-	release_resolve default "${1:-}"
-	version=$KERNEL_VERSION
-	entry=debug/$version-$(grep '^CONFIG_' "$LAB_DIR/debug.config" | digest)
+	entry=debug/$KERNEL_VERSION-$(grep '^CONFIG_' "$LAB_DIR/debug.config" | digest)
 	cached "$entry" debug_build
-	release_from_directory "$CACHE/$entry"
-	# Its source is the default kernel's.
-	KERNEL_VERSION=$version
+	# shellcheck disable=SC2034 # for the caller
+	DEBUG_DIR=$CACHE/$entry
 }

@@ -115,6 +115,18 @@ release_from_directory()
 		"$ROOT_HEADERS/Module.symvers" | digest)
 }
 
+# The debug kernel is a directory, whose source is the default kernel's.
+release_of_debug()
+{
+	local version
+
+	release_resolve default "$1"
+	version=$KERNEL_VERSION
+	debug_prepare
+	release_from_directory "$DEBUG_DIR"
+	KERNEL_VERSION=$version
+}
+
 # release_resolve NAME [REFRESH]
 #
 # Sets KERNEL_NAME, KERNEL_RELEASE (as in uname -r) and KERNEL_ID (unique in the
@@ -125,7 +137,7 @@ release_resolve()
 	local -a matches
 
 	if [[ $name == debug ]]; then
-		debug_resolve "$refresh"
+		release_of_debug "$refresh"
 		return
 	elif [[ -d $1 ]]; then
 		release_from_directory "$1"
