@@ -148,7 +148,9 @@ static __always_inline bool applies(const struct pms_reason *row, const struct p
 }
 
 #define REFUSAL(id, stages, err, certainty, condition, detail, fix) {			\
-	static const struct pms_reason row = { id, stages, err, PMS_##certainty, detail, fix };	\
+	static const struct pms_reason row = {						\
+		id, stages, err, PMS_##certainty, PMS_TEMPLATE(detail), PMS_TEMPLATE(fix)	\
+	};										\
 											\
 	if (!found && ((applies(&row, r) && (condition)) || !index--))			\
 		found = &row;								\

@@ -13,13 +13,25 @@ enum pms_certainty {
 	PMS_UNKNOWN,
 };
 
-/* In @detail and @fix, {name} stands for a fact of the request, and {#name} for it in hex. */
+/* In @text, {name} stands for a fact of the request, and {#name} for it in hex. */
+struct pms_template {
+	const char *text;
+	size_t length;
+};
+
+#define PMS_TEMPLATE(literal)	{ literal, sizeof(literal) - 1 }
+
+struct pms_sentence {
+	char text[PMS_SENTENCE_LEN];
+	size_t length;
+};
+
 struct pms_reason {
 	const char *id;
 	unsigned int stages;
 	int err;		/* 0 for any */
 	enum pms_certainty certainty;
-	const char *detail, *fix;
+	struct pms_template detail, fix;
 };
 
 /* Never NULL: the last reason is "unknown". */
@@ -31,7 +43,7 @@ const struct pms_reason *pms_reason_at(unsigned int index);
 const char *pms_certainty_name(enum pms_certainty certainty);
 
 /* False if @template names a fact that does not exist. */
-bool pms_reason_spell(char text[PMS_SENTENCE_LEN], const char *template,
+bool pms_reason_spell(struct pms_sentence *sentence, const struct pms_template *template,
 		      const struct pms_request *request);
 
 #endif

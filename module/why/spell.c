@@ -32,12 +32,12 @@ static const struct fact {
 
 static const struct fact *find_fact(const char *name, size_t length)
 {
-	size_t i;
+	const struct fact *fact;
 
-	for (i = 0; i < ARRAY_SIZE(facts); i++)
-		if (facts[i].length == length && *facts[i].name == *name &&
-		    !strncmp(facts[i].name, name, length))
-			return &facts[i];
+	for (fact = facts; fact < facts + ARRAY_SIZE(facts); fact++)
+		if (fact->length == length && *fact->name == *name &&
+		    !memcmp(fact->name, name, length))
+			return fact;
 	return NULL;
 }
 
@@ -49,16 +49,20 @@ static char *put_text(char *at, const char *end, const char *text, size_t size)
 	return at;
 }
 
-static char *put_number(char *at, const char *end, u64 number, unsigned int base)
+/* Inlined, so that a constant @base spares the divisions. */
+static __always_inline char *put_number(char *at, const char *end, u64 number, unsigned int base)
 {
-	char digits[sizeof("18446744073709551615")];
-	size_t first = sizeof(digits);
+	char digits[sizeof("18446744073709551615")], *first = digits + sizeof(digits);
+	size_t count;
 
 	do {
-		digits[--first] = "0123456789abcdef"[number % base];
+		*--first = "0123456789abcdef"[number % base];
 		number /= base;
 	} while (number);
-	return put_text(at, end, digits + first, sizeof(digits) - first);
+	count = digits + sizeof(digits) - first;
+	if (count > (size_t)(end - at))
+		count = end - at;
+	return (char *)memcpy(at, first, count) + count;
 }
 
 static char *put_fact(char *at, const char *end, const struct fact *fact, bool hex,
@@ -74,36 +78,65 @@ static char *put_fact(char *at, const char *end, const struct fact *fact, bool h
 		number = (s64)(int)number;
 	if (hex)
 		return put_number(put_text(at, end, "0x", 2), end, number, 16);
-	if (fact->form == SIGNED && (s64)number < 0)
-		return put_number(put_text(at, end, "-", 1), end, -number, 10);
+	if (fact->form == SIGNED && (s64)number < 0) {
+		at = put_text(at, end, "-", 1);
+		number = -number;
+	}
 	return put_number(at, end, number, 10);
 }
 
-bool pms_reason_spell(char text[PMS_SENTENCE_LEN], const char *template,
+#define EACH_BYTE(byte)	(0x0101010101010101ULL * (byte))
+
+/*
+ * Copies up to the first '{', and returns how far that is. Byte by byte, this was a
+ * quarter of a refusal's cost. It may write to all of @to's @size bytes.
+ */
+static size_t copy_plain(char *to, const char *from, size_t size)
+{
+	size_t done;
+	u64 word;
+
+	for (done = 0; size - done >= sizeof(word); done += sizeof(word)) {
+		memcpy(&word, from + done, sizeof(word));
+		memcpy(to + done, &word, sizeof(word));
+		/* Sets the top bit of the first byte that is a brace, and of none before it. */
+		word ^= EACH_BYTE('{');
+		word = (word - EACH_BYTE(1)) & ~word & EACH_BYTE(0x80);
+		if (word)
+			return done + __builtin_ctzll(word) / 8;
+	}
+	for (; done < size && from[done] != '{'; done++)
+		to[done] = from[done];
+	return done;
+}
+
+bool pms_reason_spell(struct pms_sentence *sentence, const struct pms_template *template,
 		      const struct pms_request *request)
 {
-	const char *end = text + PMS_SENTENCE_LEN - 1;
-	char *at = text;
+	const char *from = template->text, *stop = from + template->length;
+	char *at = sentence->text, *end = at + sizeof(sentence->text) - 1;
+	bool known = true;
 
-	while (*template && at < end) {
+	while (known) {
+		size_t plain = copy_plain(at, from, stop - from < end - at ? stop - from : end - at);
 		const struct fact *fact;
 		const char *name;
 		bool hex;
 
-		if (*template != '{') {
-			*at++ = *template++;
-			continue;
-		}
-		hex = template[1] == '#';
-		name = template + 1 + hex;
-		template = strchr(name, '}');
-		fact = template ? find_fact(name, template++ - name) : NULL;
-		if (!fact) {
-			*at = '\0';
-			return false;
-		}
-		at = put_fact(at, end, fact, hex, request);
+		at += plain;
+		from += plain;
+		if (from == stop || at == end)
+			break;
+		hex = from[1] == '#';
+		name = from + 1 + hex;
+		for (from = name; from < stop && *from != '}';)
+			from++;
+		fact = from < stop ? find_fact(name, from++ - name) : NULL;
+		known = fact;
+		if (known)
+			at = put_fact(at, end, fact, hex, request);
 	}
 	*at = '\0';
-	return true;
+	sentence->length = at - sentence->text;
+	return known;
 }

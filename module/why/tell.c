@@ -63,15 +63,21 @@ void pms_tell_refusal(const struct pms_request *request)
 	answer->holders[0] = '\0';
 	answer->target = request->pid;
 	answer->cpu = request->cpu;
-	pms_reason_spell(answer->detail, reason->detail, request);
-	pms_reason_spell(answer->fix, reason->fix, request);
+	pms_reason_spell(&answer->detail, &reason->detail, request);
+	pms_reason_spell(&answer->fix, &reason->fix, request);
 
 	trace_perf_refused(answer);
-	if (names_kernel_address(request))
-		strscpy(answer->detail, "the details are in the trace", sizeof(answer->detail));
 	pms_debug("perf_refused: call=%s errno=%d reason=%s certainty=%s comm=%s pid=%d: %s; %s\n",
 		  answer->call, answer->err, answer->reason, answer->certainty, answer->task.comm,
-		  answer->task.pid, answer->detail, answer->fix);
+		  answer->task.pid,
+		  names_kernel_address(request) ? "the details are in the trace" :
+						  answer->detail.text,
+		  answer->fix.text);
+}
+
+static void set_sentence(struct pms_sentence *sentence, const char *text, const char *more)
+{
+	sentence->length = scnprintf(sentence->text, sizeof(sentence->text), "%s%s", text, more);
 }
 
 void pms_tell_stall(const struct perf_event *event)
@@ -93,16 +99,17 @@ void pms_tell_stall(const struct perf_event *event)
 	pms_gather_name(answer->name, event);
 	answer->target = event->hw.target ? task_pid_nr(event->hw.target) : -1;
 	answer->cpu = event->cpu;
-	strscpy(answer->detail, stall->detail, sizeof(answer->detail));
-	strscpy(answer->fix, stall->fix, sizeof(answer->fix));
+	set_sentence(&answer->detail, stall->detail, "");
+	set_sentence(&answer->fix, stall->fix, "");
 	answer->holders[0] = '\0';
 	if (stall->has_rivals && pms_context_list_rivals(event, answer->holders) &&
 	    !answer->holders[0])
-		snprintf(answer->detail, sizeof(answer->detail), "%s; %s", stall->detail,
-			 "the holders have let go since, and may have been this program's own events");
+		set_sentence(&answer->detail, stall->detail,
+			     "; the holders have let go since, and may have been this program's own events");
 
 	trace_perf_stalled(answer);
 	pms_debug("perf_stalled: reason=%s certainty=%s comm=%s pid=%d pmu=%s config=0x%llx holders=%s: %s; %s\n",
 		  answer->reason, answer->certainty, answer->task.comm, answer->task.pid,
-		  answer->pmu, answer->config, answer->holders, answer->detail, answer->fix);
+		  answer->pmu, answer->config, answer->holders, answer->detail.text,
+		  answer->fix.text);
 }

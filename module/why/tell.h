@@ -23,7 +23,7 @@ struct pms_answer {
 	u32 type;
 	u64 config, event;
 	int target, cpu;
-	char detail[PMS_SENTENCE_LEN], fix[PMS_SENTENCE_LEN];
+	struct pms_sentence detail, fix;
 	char holders[PMS_HOLDERS_LEN];
 };
 

@@ -33,8 +33,8 @@ DECLARE_EVENT_CLASS(perf_answer,
 		__string(pids, answer->pids)
 		__string(pmu, answer->pmu)
 		__string(name, answer->name)
-		__string(detail, answer->detail)
-		__string(fix, answer->fix)
+		__dynamic_array(char, detail, answer->detail.length + 1)
+		__dynamic_array(char, fix, answer->fix.length + 1)
 		__string(holders, answer->holders)
 	),
 
@@ -53,8 +53,8 @@ DECLARE_EVENT_CLASS(perf_answer,
 		pms_assign_str(pids, answer->pids);
 		pms_assign_str(pmu, answer->pmu);
 		pms_assign_str(name, answer->name);
-		pms_assign_str(detail, answer->detail);
-		pms_assign_str(fix, answer->fix);
+		pms_assign_str(detail, answer->detail.text);
+		pms_assign_str(fix, answer->fix.text);
 		pms_assign_str(call, answer->call);
 		pms_assign_str(holders, answer->holders);
 	),

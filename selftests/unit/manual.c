@@ -17,12 +17,12 @@ static void print_sentence(const char *template)
 	}
 }
 
-static void print_texts(const char *detail, const char *fix)
+static void print_texts(const struct pms_reason *reason)
 {
 	fputs("  ", stdout);
-	print_sentence(detail);
+	print_sentence(reason->detail.text);
 	fputs(". **Fix:** ", stdout);
-	print_sentence(fix);
+	print_sentence(reason->fix.text);
 	puts(".");
 }
 
@@ -36,21 +36,21 @@ static void print_refusals(unsigned int stages)
 		printf("``%s``, %s, %s\n", reason->id,
 		       reason->err ? strerrorname_np(reason->err) : "errno varies",
 		       pms_certainty_name(reason->certainty));
-		print_texts(reason->detail, reason->fix);
+		print_texts(reason);
 	}
 }
 
 static void print_stalls(void)
 {
 #define STALL(id, certainty, has_rivals, condition, detail, fix) \
-	{ id, 0, 0, PMS_##certainty, detail, fix },
+	{ id, 0, 0, PMS_##certainty, PMS_TEMPLATE(detail), PMS_TEMPLATE(fix) },
 	static const struct pms_reason stalls[] = {
 #include "why/table_stalls.h"
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(stalls); i++) {
 		printf("``%s``, %s\n", stalls[i].id, pms_certainty_name(stalls[i].certainty));
-		print_texts(stalls[i].detail, stalls[i].fix);
+		print_texts(&stalls[i]);
 	}
 }
 

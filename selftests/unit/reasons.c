@@ -42,14 +42,27 @@ static void ids_are_lower_case_words_with_hyphens(void **state)
 	}
 }
 
-static void assert_fits(const char *template, const struct pms_request *request)
+static void assert_fits(const struct pms_template *template, const struct pms_request *request)
 {
-	char text[PMS_SENTENCE_LEN];
+	struct pms_sentence sentence;
 
-	if (!pms_reason_spell(text, template, request))
-		fail_msg("\"%s\" names a fact that does not exist", template);
-	if (!*text || strlen(text) >= PMS_SENTENCE_LEN - 1)
-		fail_msg("\"%s\" is empty or cut short", text);
+	if (!pms_reason_spell(&sentence, template, request))
+		fail_msg("\"%s\" names a fact that does not exist", template->text);
+	if (!sentence.length || sentence.length >= PMS_SENTENCE_LEN - 1)
+		fail_msg("\"%s\" is empty or cut short", template->text);
+}
+
+/* NULL if it is refused. The copy has no byte to spare, so ASan sees a read past its end. */
+static const char *spelled(const char *text, const struct pms_request *request)
+{
+	static struct pms_sentence sentence;
+	char *copy = strdup(text);
+	bool known = pms_reason_spell(&sentence, &(struct pms_template){ copy, strlen(copy) },
+				      request);
+
+	free(copy);
+	assert_int_equal(strlen(sentence.text), sentence.length);
+	return known ? sentence.text : NULL;
 }
 
 static void sentences_name_real_facts_and_fit_at_their_longest(void **state)
@@ -60,8 +73,8 @@ static void sentences_name_real_facts_and_fit_at_their_longest(void **state)
 	/* Every number has 19 digits and a sign, and every text fills its array. */
 	memset(&longest, 0x88, sizeof(longest));
 	for_each_reason(reason) {
-		assert_fits(reason->detail, &longest);
-		assert_fits(reason->fix, &longest);
+		assert_fits(&reason->detail, &longest);
+		assert_fits(&reason->fix, &longest);
 	}
 }
 
@@ -70,12 +83,27 @@ static void facts_are_spelled_signed_unsigned_or_in_hex(void **state)
 	struct pms_request request = {
 		.cpu = -2, .attr = { .config = -1ULL, .clockid = -3 }, .pmu = "amd_l3",
 	};
-	char text[PMS_SENTENCE_LEN];
 
-	assert_true(pms_reason_spell(text, "{pmu} {cpu} {clockid} {config} {#config}", &request));
-	assert_string_equal("amd_l3 -2 -3 18446744073709551615 0xffffffffffffffff", text);
-	assert_false(pms_reason_spell(text, "{cp}", &request));
-	assert_false(pms_reason_spell(text, "{cpu", &request));
+	assert_string_equal("amd_l3 -2 -3 18446744073709551615 0xffffffffffffffff",
+			    spelled("{pmu} {cpu} {clockid} {config} {#config}", &request));
+	assert_null(spelled("{cp}", &request));
+	assert_null(spelled("{cpu", &request));
+	assert_null(spelled("{", &request));
+}
+
+static void a_fact_may_stand_anywhere_and_a_long_sentence_is_cut(void **state)
+{
+	struct pms_request request = { .cpu = -12345 };
+	char template[2 * PMS_SENTENCE_LEN], wanted[2 * PMS_SENTENCE_LEN];
+
+	for (int before = 0; before < PMS_SENTENCE_LEN + 16; before++) {
+		for (int after = 0; after < 20; after++) {
+			sprintf(template, "%*s{cpu}%*s", before, "", after, "");
+			sprintf(wanted, "%*s-12345%*s", before, "", after, "");
+			wanted[PMS_SENTENCE_LEN - 1] = '\0';
+			assert_string_equal(wanted, spelled(template, &request));
+		}
+	}
 }
 
 static void first_fault_in_the_kernels_order_wins(void **state)
@@ -172,6 +200,7 @@ int main(void)
 		cmocka_unit_test(ids_are_lower_case_words_with_hyphens),
 		cmocka_unit_test(sentences_name_real_facts_and_fit_at_their_longest),
 		cmocka_unit_test(facts_are_spelled_signed_unsigned_or_in_hex),
+		cmocka_unit_test(a_fact_may_stand_anywhere_and_a_long_sentence_is_cut),
 		cmocka_unit_test(first_fault_in_the_kernels_order_wins),
 		cmocka_unit_test(order_of_group_checks_follows_the_kind_of_contexts),
 		cmocka_unit_test(fault_of_another_stage_or_errno_is_not_blamed),
