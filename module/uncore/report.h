@@ -7,6 +7,7 @@
 
 #include "kernel/holder.h"
 #include "uncore/rules.h"
+#include "uncore/writer.h"
 
 #define PMS_MAX_CPU_LIST	1024
 #define PMS_WRITER_LEN		128
@@ -56,12 +57,6 @@ struct pms_counter_fact {
 	u64 event, config;
 	int cpu, counter;
 	const char *holders;	/* of the counters, if none is free */
-};
-
-enum pms_writer {
-	PMS_BY_DRIVER,
-	PMS_BY_STRANGER,
-	PMS_BY_UNKNOWN,
 };
 
 struct pms_write_fact {

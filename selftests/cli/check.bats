@@ -206,7 +206,7 @@ json()
 
 	for words in 'check --dot' 'check -- true' 'map --sysfs sys' 'map --control fd:0' \
 		     'map --dot --json' 'check --cpuid cpuid' 'watch --' 'watch --user root' \
-		     'watch -D -1' 'watch -D 1s' 'watch --control 3' 'watch --control fifo:sys' \
+		     'watch -D -1' 'map -D 0' 'watch -D 1s' 'watch --control 3' 'watch --control fifo:sys' \
 		     'watch --user no-such-user -- true'; do
 		echo "$words"
 		# shellcheck disable=SC2086 # a list of words

@@ -144,10 +144,10 @@ static void say_write(FILE *out, const struct sample *s)
 	long by = sample_number(s, "by");
 	const char *field = sample_text(s, "field"), *writer = sample_text(s, "writer");
 
-	fputs(by == BY_DRIVER ? "the driver" : by == BY_STRANGER ? "STRANGER" : "an unseen writer",
-	      out);
+	fputs(by == PMS_BY_DRIVER ? "the driver" :
+	      by == PMS_BY_STRANGER ? "STRANGER" : "an unseen writer", out);
 	if (strcmp(writer, "?") != 0)
-		fprintf(out, by == BY_STRANGER ? " %s" : ", in %s,", writer);
+		fprintf(out, by == PMS_BY_STRANGER ? " %s" : ", in %s,", writer);
 	fprintf(out, " changed the field %s of context %ld", field, sample_number(s, "id"));
 	if (!strcmp(field, "events"))
 		fprintf(out, " from 0x%lx to 0x%lx", old, new);
@@ -230,8 +230,8 @@ static void add_field(struct json_object *line, const struct sample *sample,
 	} else if (!strcmp(name, "holders")) {
 		output_json_add(line, name, holders_json(sample_text(sample, name)));
 	} else if (!strcmp(name, "by")) {
-		output_json_text(line, name, number == BY_DRIVER ? "driver" :
-				 number == BY_STRANGER ? "stranger" : "unknown");
+		output_json_text(line, name, number == PMS_BY_DRIVER ? "driver" :
+				 number == PMS_BY_STRANGER ? "stranger" : "unknown");
 	} else if (field->flags & TEP_FIELD_IS_ARRAY) {
 		output_json_text(line, name, sample_text(sample, name));
 	} else if (is_bits(sample, name)) {

@@ -2,10 +2,9 @@
 #ifndef PMUSCOPE_ACTIVITY_H
 #define PMUSCOPE_ACTIVITY_H
 
-struct sample;
+#include "../../module/uncore/writer.h"
 
-/* The values of the field "by" of uncore_ctx_write. */
-enum writer { BY_DRIVER, BY_STRANGER, BY_UNKNOWN };
+struct sample;
 
 /* The tracepoints that have a sentence, followed by NULL. */
 const char * const *activity_events(void);

@@ -17,8 +17,8 @@
 #define BUSY_TRIES	40
 #define BUSY_PAUSE_US	50000
 
-/* Far beyond any machine's state; it only stops a file that has no end. */
-#define MAX_FILE_SIZE	(16UL << 20)
+/* Room for a million open events; it stops a file that has no end. */
+#define MAX_FILE_MIB	256UL
 
 static char *find_mount(void)
 {
@@ -55,13 +55,15 @@ static int read_text(struct debugfs_file *file)
 		size *= 2;
 		file->text = memory_resize(file->text, size + 1, 1);
 		length += fread(file->text + length, 1, size - length, stream);
-	} while (length == size && size < MAX_FILE_SIZE);
+	} while (length == size && size < MAX_FILE_MIB << 20 && !memchr(file->text, 0, length));
 	file->text[length] = '\0';
 
 	if (ferror(stream))
 		error = errno;
-	else if (length == size || strlen(file->text) != length)
+	else if (strlen(file->text) != length)
 		error = EILSEQ;
+	else if (length == size)
+		error = EFBIG;
 	fclose(stream);
 	return error;
 }
@@ -116,6 +118,9 @@ static int explain(const char *root, const char *path, int error)
 	case EILSEQ:
 		return output_problem("malformed", "%s is not the module's text; check --debugfs",
 				      path);
+	case EFBIG:
+		return output_problem("unreadable", "%s is past the limit of %lu MiB", path,
+				      MAX_FILE_MIB);
 	default:
 		return output_problem("unreadable", "cannot read %s: %s; see the kernel's log",
 				      path, strerror(error));

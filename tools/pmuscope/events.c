@@ -27,23 +27,6 @@ struct row {
 	char *cells[SHARED_CELLS];
 };
 
-/* The kernel's own events are known only by the function that their overflow calls. */
-static const char *kernel_user(const struct open_event *event)
-{
-	static const struct {
-		const char *handler, *user;
-	} users[] = {
-		{ "watchdog_overflow_callback",	"NMI watchdog" },
-		{ "ptrace_triggered",		"ptrace" },
-		{ "kvm_perf_overflow",		"KVM guest" },
-	};
-
-	for (size_t i = 0; event->handler && i < ARRAY_SIZE(users); i++)
-		if (!strncmp(event->handler, users[i].handler, strlen(users[i].handler)))
-			return users[i].user;
-	return event->handler;
-}
-
 /* Adds @item, which it frees, to a list with commas. */
 static void append(char **list, char *item)
 {
@@ -58,7 +41,7 @@ static char *spell_holders(const struct open_event *event)
 	size_t count = 0;
 
 	if (process_is_kernel(&event->opener))
-		return memory_printf("kernel: %s", kernel_user(event) ?: "no handler");
+		return memory_printf("kernel: %s", label_handler(event->handler) ?: "no handler");
 	for (size_t i = 0; i < event->nr_descriptors; i++) {
 		if (i && descriptors[i].process.global_pid == descriptors[i - 1].process.global_pid)
 			continue;
@@ -217,8 +200,8 @@ static void show_event_json(const struct open_event *event)
 	output_json_bool(line, "bpf", event->bpf);
 	output_json_int(line, "ring_kb", event->ring_kb);
 	process_json(line, &event->opener);
-	if (kernel_user(event))
-		output_json_text(line, "kernel_user", kernel_user(event));
+	if (label_handler(event->handler))
+		output_json_text(line, "kernel_user", label_handler(event->handler));
 	output_json_add(line, "holders", holders_json(event));
 	if (event->stall) {
 		output_json_text(line, "reason", event->stall);
@@ -252,8 +235,8 @@ static int events_run(const struct options *options)
 	if (!err)
 		(options->json ? show_json : show_text)(&listing);
 	if (!err && listing.unreachable)
-		err = output_problem("incomplete", "%s, so most events are missing; %s",
-				     listing.unreachable, "load the module again");
+		err = output_problem("incomplete", "%s, so events are missing",
+				     listing.unreachable);
 	listing_release(&listing);
 	return err ? EXIT_UNCHECKED : EXIT_CLEAN;
 }

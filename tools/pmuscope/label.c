@@ -59,6 +59,22 @@ void label_event(char label[LABEL_SIZE], const char *pmu, long type, unsigned lo
 		snprintf(label, LABEL_SIZE, "%s/config=%#lx/", pmu, config);
 }
 
+const char *label_handler(const char *handler)
+{
+	static const struct {
+		const char *handler, *user;
+	} users[] = {
+		{ "watchdog_overflow_callback",	LABEL_WATCHDOG },
+		{ "ptrace_triggered",		"ptrace" },
+		{ "kvm_perf_overflow",		LABEL_KVM },
+	};
+
+	for (size_t i = 0; handler && i < ARRAY_SIZE(users); i++)
+		if (!strncmp(handler, users[i].handler, strlen(users[i].handler)))
+			return users[i].user;
+	return handler;
+}
+
 void label_errno(char label[LABEL_SIZE], long error)
 {
 	snprintf(label, LABEL_SIZE, "%ld", error);

@@ -56,6 +56,7 @@ static int set_delay(struct options *options, const char *text)
 {
 	char *end;
 
+	options->has_delay = true;
 	options->delay_ms = strtol(text, &end, 10);
 	if (end == text || *end || options->delay_ms < -1 || options->delay_ms > INT_MAX)
 		return refuse("--delay takes milliseconds or -1, not", text);
@@ -158,7 +159,7 @@ int options_check(const struct options *options, unsigned int groups)
 		{ "--all",	TAKES_TARGET,	options->all },
 		{ "--pid",	TAKES_TARGET,	options->pid },
 		{ "--control",	TAKES_LIVE,	options->control },
-		{ "--delay",	TAKES_LIVE,	options->delay_ms },
+		{ "--delay",	TAKES_LIVE,	options->has_delay },
 		{ "--user",	TAKES_LIVE,	options->user },
 		{ "--cpus",	TAKES_SPAN,	options->cpus },
 		{ "--duration",	TAKES_SPAN,	options->duration },

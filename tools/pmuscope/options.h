@@ -27,6 +27,7 @@ struct options {
 	char **workload;	/* what follows "--" */
 	long delay_ms;		/* negative to wait for "enable" */
 	long pid;		/* or 0 */
+	bool has_delay;
 	bool all;
 	bool dot;
 	bool json;

@@ -6,11 +6,11 @@
 #include <tracefs.h>
 #include <unistd.h>
 
-#include "debugfs.h"
+#include "listing.h"
 #include "live.h"
 #include "options.h"
 #include "output.h"
-#include "record.h"
+#include "pidns.h"
 #include "sources.h"
 #include "status.h"
 #include "sysfs.h"
@@ -28,6 +28,7 @@ struct progress {
 
 struct pmi {
 	const struct options *options;
+	struct pidns ns;
 	struct cpus watched;
 	struct setting setting;
 	int nr_cpus;
@@ -87,9 +88,9 @@ static struct source_key key_of(const struct sample *sample)
 		key.kind = SOURCE_UNCLAIMED;
 	} else if (!strcmp(kind, "other")) {
 		key.kind = SOURCE_OTHER_NMI;
-	} else if (!strncmp(name, "watchdog_overflow_callback", 26)) {
+	} else if (!strcmp(label_handler(name), LABEL_WATCHDOG)) {
 		key.kind = SOURCE_WATCHDOG;
-	} else if (!strncmp(name, "kvm_perf_overflow", 17)) {
+	} else if (!strcmp(label_handler(name), LABEL_KVM)) {
 		key.kind = SOURCE_KVM;
 	} else if (*name) {
 		key.kind = SOURCE_KERNEL;
@@ -104,21 +105,30 @@ static struct source_key key_of(const struct sample *sample)
 	return key;
 }
 
-/* At once, since that process may be gone too by the end. */
-static void find_heir(const struct pmi *pmi, struct source *row)
+static void take_process(struct source *row, const struct open_event *event)
 {
-	struct debugfs_file file;
-	struct record record;
-	int err = debugfs_read(&file, pmi->options->debugfs, "events");
-
-	for (record_start(&record, &file); !err && !row->heir_pid && record_next(&record);) {
-		if (strcmp(record.word, "holder") != 0 ||
-		    strtol(record_find(&record, "id") ?: "", NULL, 10) != row->key.event)
-			continue;
-		row->heir_pid = strtol(record_find(&record, "pid") ?: "", NULL, 10);
-		snprintf(row->heir, sizeof(row->heir), "%s", record_find(&record, "comm") ?: "");
+	if (row->key.pid && event->opener.global_pid == row->key.pid)
+		row->pid = event->opener.pid;
+	if (event->id != row->key.event)
+		return;
+	for (size_t i = 0; !row->pid && i < event->nr_descriptors; i++) {
+		row->pid = event->descriptors[i].process.pid;
+		snprintf(row->heir, sizeof(row->heir), "%s", event->descriptors[i].process.comm);
 	}
-	debugfs_release(&file);
+}
+
+/* At once, since that process may be gone by the end. */
+static void find_process(const struct pmi *pmi, struct source *row)
+{
+	struct listing listing;
+
+	row->pid = pidns_local(&pmi->ns, row->key.pid, "");
+	if (row->pid)
+		return;
+	if (!listing_read(&listing, pmi->options->debugfs))
+		for (size_t i = 0; !row->pid && i < listing.nr_events; i++)
+			take_process(row, &listing.events[i]);
+	listing_release(&listing);
 }
 
 static void count_nmi(struct pmi *pmi, int cpu, uint32_t nmi, enum source_kind kind)
@@ -154,8 +164,8 @@ static void pmi_sample(void *data, const struct sample *sample)
 	row = sources_find(&pmi->sources[sample->cpu], &key);
 	if (!row->count++) {
 		row->first = sample->time;
-		if (row->key.event)
-			find_heir(pmi, row);
+		if (row->key.kind == SOURCE_PROCESS)
+			find_process(pmi, row);
 	}
 	row->last = sample->time;
 	/* The time of perf's handler says nothing of an NMI that was not for it. */
@@ -331,6 +341,8 @@ static int pmi_run(const struct options *options)
 		output_problem("system", "cannot read the online CPUs; mount sysfs on /sys");
 		return EXIT_UNCHECKED;
 	}
+	if (pidns_read(&pmi.ns))
+		return EXIT_UNCHECKED;
 
 	if (check_module(&pmi)) {
 		fprintf(stderr, "pmuscope: without the module, the report is inferred\n");

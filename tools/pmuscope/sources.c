@@ -53,11 +53,14 @@ static char *describe_owner(const struct source *row)
 	case SOURCE_KERNEL:
 		return memory_printf("kernel counter of %s", key->name);
 	case SOURCE_PROCESS:
+		if (key->pid && row->pid)
+			return memory_printf("%s (pid %ld)%s", key->name, row->pid, bpf);
 		if (key->pid)
-			return memory_printf("%s (pid %ld)%s", key->name, key->pid, bpf);
-		if (row->heir_pid)
+			return memory_printf("%s (pid %ld on the host)%s", key->name, key->pid,
+					     bpf);
+		if (row->pid)
 			return memory_printf("%s (pid %ld)%s, whose event's opener has gone",
-					     row->heir, row->heir_pid, bpf);
+					     row->heir, row->pid, bpf);
 		return memory_printf("event %ld%s, whose opener has gone", key->event, bpf);
 	case SOURCE_UNCLAIMED:
 		return memory_printf("NMIs that no event claims");
@@ -115,7 +118,6 @@ static struct remedy remedy_for(const struct source *row, const struct cpu_sourc
 				const struct setting *setting)
 {
 	const char *module = strchr(row->key.name, '[');
-	long pid = row->key.pid ?: row->heir_pid;
 
 	switch (row->key.kind) {
 	case SOURCE_WATCHDOG:
@@ -130,9 +132,11 @@ static struct remedy remedy_for(const struct source *row, const struct cpu_sourc
 			memory_printf("rmmod %.*s", (int)strcspn(module + 1, "] "), module + 1),
 			"all else that this module does stops too" };
 	case SOURCE_PROCESS:
-		if (!pid)
+		if (!row->pid && row->key.pid)
+			return no_command("it is outside this pid namespace; stop it on the host");
+		if (!row->pid)
 			return no_command("a mapping or BPF keeps it; see bpftool link");
-		return (struct remedy){ memory_printf("kill %ld", pid),
+		return (struct remedy){ memory_printf("kill %ld", row->pid),
 					"that process ends, and its measurement with it" };
 	case SOURCE_UNCLAIMED:
 		return no_command("a few are late PMIs; for more, look to firmware or devices");
@@ -224,14 +228,13 @@ static void print_row_json(const struct source *row, const struct cpu_sources *c
 	struct remedy remedy = remedy_for(row, cpu, setting);
 	struct json_object *line = begin_line("source", cpu);
 	double interval = interval_of(row, setting);
-	long pid = row->key.pid ?: row->heir_pid;
 	char *name = describe(row);
 
 	output_json_text(line, "source", name);
 	output_json_text(line, "kind", kind_ids[row->key.kind]);
 	output_json_bool(line, "reload", row->key.reload);
 	output_json_bool(line, "bpf", row->key.bpf);
-	output_json_known(line, "pid", pid, pid);
+	output_json_known(line, "pid", row->pid, row->pid);
 	output_json_text(line, "certainty", setting->inferred ? "inferred" : "observed");
 	output_json_int(line, "count", (long)row->count);
 	output_json_known(line, "interval_ns", interval > 0, (long)interval);

@@ -25,7 +25,7 @@ struct source_key {
 	enum source_kind kind;
 	bool reload;	/* the interrupt only reloaded the counter */
 	bool bpf;
-	long pid;	/* 0 if the opener has gone */
+	long pid;	/* global; 0 if the opener has gone */
 	long event;	/* only in that case */
 	char name[96];	/* the task's, or the handler's with its "[module]" */
 };
@@ -33,7 +33,7 @@ struct source_key {
 struct source {
 	struct source_key key;
 	char heir[64];	/* who holds the event of an opener that has gone */
-	long heir_pid;
+	long pid;	/* of the opener or the heir, in the command's namespace; or 0 */
 
 	uint64_t count;
 	uint64_t first, last;	/* in time; both 0 if unknown */

@@ -6,16 +6,20 @@
 #include "record.h"
 #include "status.h"
 
-static int parse_part(struct status *status, const struct record *record)
+/* Always fails, with the cause that the module gives. */
+static int tell_detached(const struct record *record, const char **cause)
 {
 	const char *detail;
 
-	if (record_find(record, "detached")) {
-		if (record_text(record, "cause", &status->cause) ||
-		    record_text(record, "detail", &detail))
-			return -1;
-		return output_problem(status->cause, "%s", detail);
-	}
+	if (record_text(record, "cause", cause) || record_text(record, "detail", &detail))
+		return -1;
+	return output_problem(*cause, "%s", detail);
+}
+
+static int parse_part(struct status *status, const struct record *record)
+{
+	if (record_find(record, "detached"))
+		return tell_detached(record, &status->cause);
 	if (!record_find(record, "attached"))
 		return record_malformed(record, "the part is neither attached nor detached");
 
@@ -88,16 +92,12 @@ int status_check_losses(const struct status *status)
 static int check_part(struct record *record, const char *name)
 {
 	size_t length = strlen(name);
-	const char *cause, *detail;
+	const char *cause;
 
 	while (record_next(record)) {
 		if (strncmp(record->word, name, length) != 0 || record->word[length] != ':')
 			continue;
-		if (record_find(record, "attached"))
-			return 0;
-		if (record_text(record, "cause", &cause) || record_text(record, "detail", &detail))
-			return -1;
-		return output_problem(cause, "%s", detail);
+		return record_find(record, "attached") ? 0 : tell_detached(record, &cause);
 	}
 	return output_problem("no-tracepoint", "the loaded module has no %s part; %s", name,
 			      "use a module and a command of one version");

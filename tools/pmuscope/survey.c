@@ -99,9 +99,9 @@ static bool take_reading(struct survey *survey, uint64_t time)
 		return false;
 	survey->readings++;
 	survey->failed = listing_read(&listing, survey->options->debugfs);
-	if (!survey->failed && listing.unreachable)
-		survey->failed = output_problem("incomplete", "%s; %s", listing.unreachable,
-						"stalls will show only when events are closed");
+	if (!survey->failed && listing.unreachable && !survey->incomplete)
+		survey->incomplete = output_problem("incomplete", "%s; %s", listing.unreachable,
+						    "some stalls will show only at the close");
 
 	for (size_t i = 0; !survey->failed && i < listing.nr_events; i++) {
 		const struct open_event *event = &listing.events[i];

@@ -16,7 +16,8 @@ struct survey {
 	struct digest *digest;
 	bool on;
 
-	bool failed;
+	bool failed;		/* and makes no more readings */
+	bool incomplete;	/* a reading has missed events */
 	struct suspect *suspects;
 	size_t nr_suspects;
 	uint64_t next;	/* the time of the next reading */

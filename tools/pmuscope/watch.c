@@ -32,7 +32,7 @@ static void show_line(uint64_t time, const char *pmu, const char *sentence)
 static bool is_finding(const struct sample *sample)
 {
 	if (!strcmp(sample_name(sample), "uncore_ctx_write"))
-		return sample_number(sample, "by") == BY_STRANGER;
+		return sample_number(sample, "by") == PMS_BY_STRANGER;
 	return !strcmp(sample_name(sample), "uncore_violation");
 }
 

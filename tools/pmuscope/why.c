@@ -184,7 +184,9 @@ static enum exit_status why_end(void *data)
 		return EXIT_FOUND;
 	if (!why->options->json && !why->never_ran)
 		output_printf("pmuscope saw no refusal and no stalled event.\n");
-	return why->blind || why->survey.failed ? EXIT_UNCHECKED : EXIT_CLEAN;
+	if (why->blind || why->survey.failed || why->survey.incomplete)
+		return EXIT_UNCHECKED;
+	return EXIT_CLEAN;
 }
 
 static int open_process(struct why *why)
