@@ -30,12 +30,21 @@ static inline unsigned long pms_peek_pointer(unsigned long addr)
 /* A name that ends up in files and logs: it stays one word, whatever the memory holds. */
 static inline void pms_peek_word(char *word, size_t size, unsigned long addr)
 {
+	unsigned long bytes = 0;
 	size_t i;
-	char c;
 
 	memset(word, 0, size);
-	for (i = 0; i < size - 1 && pms_peek(&c, addr + i, 1) && c; i++)
+	for (i = 0; i < size - 1; i++, addr++, bytes >>= 8) {
+		u8 c;
+
+		/* An aligned long lies in one page. */
+		if (!i || addr % sizeof(long) == 0)
+			bytes = pms_peek_pointer(addr & -sizeof(long)) >> addr % sizeof(long) * 8;
+		c = bytes & 0xff;
+		if (!c)
+			break;
 		word[i] = isascii(c) && isalnum(c) ? c : '_';
+	}
 	if (!i)
 		word[0] = '_';
 }

@@ -65,6 +65,11 @@ const char *pms_gather_init(void)
 	return offsets.spent < 0 ? "struct user_struct" : NULL;
 }
 
+static int sysctl(int variable)
+{
+	return READ_ONCE(*(const int *)variables[variable].addr);
+}
+
 static int peek_int(unsigned long addr)
 {
 	int value = 0;
@@ -152,9 +157,9 @@ static bool holds(int capability)
 static void gather_setting(struct pms_request *r)
 {
 	r->known_size = sizeof(struct perf_event_attr);
-	r->paranoid = peek_int(variables[PARANOID].addr);
-	r->max_rate = peek_int(variables[MAX_RATE].addr);
-	r->max_stack = peek_int(variables[MAX_STACK].addr);
+	r->paranoid = sysctl(PARANOID);
+	r->max_rate = sysctl(MAX_RATE);
+	r->max_stack = sysctl(MAX_STACK);
 	r->nr_cpus = nr_cpu_ids;
 	r->max_files = rlimit(RLIMIT_NOFILE);
 	r->uid = from_kuid_munged(&init_user_ns, current_uid());
@@ -311,8 +316,7 @@ void pms_gather_mmap(struct pms_request *r, struct perf_event *event,
 	r->offset = vma->vm_pgoff << PAGE_SHIFT;
 
 	r->wanted_kb = r->pages * KB_PER_PAGE;
-	r->allowance_kb = (s64)round_down(peek_int(variables[MLOCK_KB].addr), KB_PER_PAGE) *
-			  num_online_cpus();
+	r->allowance_kb = (s64)round_down(sysctl(MLOCK_KB), KB_PER_PAGE) * num_online_cpus();
 	r->spent_kb = pms_peek_pointer(user + offsets.spent) * KB_PER_PAGE;
 	r->pinned_kb = atomic64_read(&vma->vm_mm->pinned_vm) * KB_PER_PAGE;
 	r->memlock_kb = (rlimit(RLIMIT_MEMLOCK) >> PAGE_SHIFT) * KB_PER_PAGE;

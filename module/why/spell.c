@@ -53,16 +53,16 @@ static char *put_text(char *at, const char *end, const char *text, size_t size)
 static __always_inline char *put_number(char *at, const char *end, u64 number, unsigned int base)
 {
 	char digits[sizeof("18446744073709551615")], *first = digits + sizeof(digits);
-	size_t count;
 
 	do {
-		*--first = "0123456789abcdef"[number % base];
+		unsigned int digit = number % base;
+
+		*--first = (char)(digit < 10 ? '0' + digit : 'a' + digit - 10);
 		number /= base;
 	} while (number);
-	count = digits + sizeof(digits) - first;
-	if (count > (size_t)(end - at))
-		count = end - at;
-	return (char *)memcpy(at, first, count) + count;
+	while (first < digits + sizeof(digits) && at < end)
+		*at++ = *first++;
+	return at;
 }
 
 static char *put_fact(char *at, const char *end, const struct fact *fact, bool hex,
@@ -88,17 +88,17 @@ static char *put_fact(char *at, const char *end, const struct fact *fact, bool h
 #define EACH_BYTE(byte)	(0x0101010101010101ULL * (byte))
 
 /*
- * Copies up to the first '{', and returns how far that is. Byte by byte, this was a
- * quarter of a refusal's cost. It may write to all of @to's @size bytes.
+ * Copies up to the first '{', and returns how far that is. It may write to all of @to's
+ * @size bytes. Every refusal comes here, so it goes by words, and past FORTIFY's checks.
  */
 static size_t copy_plain(char *to, const char *from, size_t size)
 {
 	size_t done;
 	u64 word;
 
-	for (done = 0; size - done >= sizeof(word); done += sizeof(word)) {
-		memcpy(&word, from + done, sizeof(word));
-		memcpy(to + done, &word, sizeof(word));
+	for (done = 0; done + sizeof(word) <= size; done += sizeof(word)) {
+		__builtin_memcpy(&word, from + done, sizeof(word));
+		__builtin_memcpy(to + done, &word, sizeof(word));
 		/* Sets the top bit of the first byte that is a brace, and of none before it. */
 		word ^= EACH_BYTE('{');
 		word = (word - EACH_BYTE(1)) & ~word & EACH_BYTE(0x80);
@@ -118,7 +118,8 @@ bool pms_reason_spell(struct pms_sentence *sentence, const struct pms_template *
 	bool known = true;
 
 	while (known) {
-		size_t plain = copy_plain(at, from, stop - from < end - at ? stop - from : end - at);
+		size_t room = end - at, left = stop - from;
+		size_t plain = copy_plain(at, from, left < room ? left : room);
 		const struct fact *fact;
 		const char *name;
 		bool hex;
