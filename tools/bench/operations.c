@@ -22,7 +22,7 @@
 #define OWN_CPU		1
 #define BATCHES		101
 #define BATCH		10
-#define PMIS		1001
+#define PMIS		301
 #define PMI_PERIOD	1000000
 #define STEPS		21
 

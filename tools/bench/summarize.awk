@@ -36,7 +36,7 @@ $2 == "none" {
 
 END {
 	layout = "%-20s %-22s %-22s %-22s %-24s %s\n"
-	printf layout, "", "no probe, us", "idle adds", "armed adds", "bpftrace adds", "ratio"
+	printf layout, "", "no probe", "idle adds", "armed adds", "bpftrace adds", "ratio"
 	for (i = 1; i <= nr_rows; i++) {
 		row = rows[i]
 		theirs = median(row " bpftrace")
