@@ -10,6 +10,11 @@
 
 #define SYSCTL(name)	"/proc/sys/kernel/" name
 
+#define CLOCK(...) \
+	((struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE, __VA_ARGS__ })
+#define L3(...) \
+	((struct perf_event_attr){ .type = read_number(PMU_DIR "/amd_l3/type"), __VA_ARGS__ })
+
 #define NEED_PERF()	NEED(!system("command -v perf >/dev/null"), "perf is not on PATH")
 
 /* A run of "pmuscope why --json" beside the test. */

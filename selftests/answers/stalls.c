@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Events that open but do not count, and the list of all events. */
+/* Events that open but do not count. */
 #include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -15,11 +15,6 @@
 
 #define CGROUPS		"/sys/fs/cgroup"
 #define CGROUP		CGROUPS "/pmuscope-selftest"
-
-#define CLOCK(...) \
-	((struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE, __VA_ARGS__ })
-#define L3(...) \
-	((struct perf_event_attr){ .type = read_number(PMU_DIR "/amd_l3/type"), __VA_ARGS__ })
 
 /*
  * Each plot runs in a process of its own, on CPU 0. It returns the event that stalls
@@ -246,11 +241,6 @@ static pid_t play(const struct plot *plot, bool fault)
 	return pid;
 }
 
-static void remove_directory(const char *path, const char *unused)
-{
-	rmdir(path);
-}
-
 static void unmount(const char *path, const char *unused)
 {
 	umount(path);
@@ -265,9 +255,7 @@ static void make_cgroup(void)
 		/* The perf_event controller comes by itself, but only along with a first other. */
 		write_text(CGROUPS "/cgroup.subtree_control", "+pids");
 	}
-	undo_add(remove_directory, CGROUP, "");
-	if (mkdir(CGROUP, 0700))
-		fail("cannot make %s: %m", CGROUP);
+	make_directory(CGROUP);
 }
 
 FIXTURE(stalls) {
@@ -289,12 +277,15 @@ FIXTURE_TEARDOWN(stalls)
 TEST_F(stalls, each_has_its_reason_and_its_control_has_none)
 {
 	pid_t faulty[ARRAY_SIZE(plots)], healthy[ARRAY_SIZE(plots)];
+	cpu_set_t cpus = online_cpus();
 	struct session why;
 	json_object *lines;
 
 	NEED_DISRUPTIVE();
 	NEED(in_lab() || exists(CGROUPS "/cgroup.procs"), "needs cgroup2 at " CGROUPS);
 	make_cgroup();
+	/* The guardian brings it back, should a plot die while it is offline. */
+	set_online(last_cpu(&cpus), true);
 	change_text(SYSCTL("perf_event_max_sample_rate"), "1");
 	why = start_why("", "-a");
 	for (size_t i = 0; i < ARRAY_SIZE(plots); i++) {
@@ -355,60 +346,6 @@ TEST_F(stalls, an_open_event_is_told_once_with_its_holder)
 	close(gate[0]);
 	EXPECT_EQ(1, count_of(finish_why(&why)));
 	EXPECT_EQ(1, why.status);
-}
-
-static json_object *line_of(json_object *lines, int event)
-{
-	return only(with(lines, "id", format("%ld", id_of(event))));
-}
-
-TEST_F(stalls, events_lists_what_is_open_and_who_holds_it)
-{
-	int uncore = open_or_fail(L3(.config = 4, .pinned = 1), -1, 0, -1);
-	int sampler = open_or_fail(CLOCK(.sample_period = 700000000), 0, -1, -1);
-	int ended = no_exec(true), copy = fcntl(ended, F_DUPFD_CLOEXEC, 0), status;
-	json_object *lines, *line, *holders;
-
-	ASSERT_NE(MAP_FAILED, mmap(NULL, 3 * 4096, PROT_READ, MAP_SHARED, sampler, 0));
-	lines = parse_lines(run(&status, "pmuscope events --json"));
-	EXPECT_EQ(0, status);
-
-	line = line_of(lines, uncore);
-	EXPECT_STREQ("amd_l3/config=0x4/", text_of(line, "event"));
-	EXPECT_STREQ("active", text_of(line, "state"));
-	EXPECT_STREQ("true", text_of(line, "pinned"));
-	EXPECT_STREQ("(absent)", text_of(line, "reason"));
-	EXPECT_EQ(0, number_of(line, "cpu"));
-	EXPECT_EQ(uncore, number_of(only(with_pid(member(line, "holders"), getpid())), "fd"));
-
-	line = line_of(lines, sampler);
-	EXPECT_STREQ("cpu-clock", text_of(line, "event"));
-	EXPECT_STREQ("tester", text_of(line, "comm"));
-	EXPECT_EQ(getpid(), number_of(line, "target"));
-	EXPECT_EQ(700000000, number_of(line, "period"));
-	EXPECT_EQ(12, number_of(line, "ring_kb"));
-
-	/* It is in no context any more, so only its descriptors lead to it. */
-	line = line_of(lines, copy);
-	holders = with_pid(member(line, "holders"), getpid());
-	EXPECT_STREQ("exited", text_of(line, "state"));
-	EXPECT_STREQ("no-exec", text_of(line, "reason"));
-	EXPECT_EQ(2, count_of(holders));
-}
-
-TEST_F(stalls, events_names_the_nmi_watchdog)
-{
-	cpu_set_t cpus = online_cpus();
-	char *table, *row;
-	int status;
-
-	NEED(!strcmp(try_read(SYSCTL("nmi_watchdog")) ?: "", "1"), "the NMI watchdog is off");
-	table = run(&status, "pmuscope events");
-	row = lines_with(table, "cycles");
-	EXPECT_EQ(0, status);
-	EXPECT_NE(NULL, strstr(row, "kernel: NMI watchdog"));
-	if (in_lab())
-		EXPECT_NE(NULL, strstr(row, format(" %s ", format_cpus(&cpus))));
 }
 
 int main(int argc, char **argv)

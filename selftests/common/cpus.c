@@ -78,18 +78,13 @@ void move_to_cpu(pid_t pid, int cpu)
 		fail("cannot move to CPU %d: %m", cpu);
 }
 
-static void put_back(const char *path, const char *state)
-{
-	try_write(path, state);
-}
-
 int try_online(int cpu, bool online)
 {
 	char *path = format(CPU_DIR "/cpu%d/online", cpu);
 	static cpu_set_t remembered;
 
 	if (!CPU_ISSET(cpu, &remembered))
-		undo_add(put_back, path, read_text(path));
+		undo_add(undo_by_writing, path, read_text(path));
 	CPU_SET(cpu, &remembered);
 	return try_write(path, online ? "1" : "0");
 }

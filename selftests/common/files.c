@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -99,7 +102,7 @@ void write_text(const char *path, const char *text)
 		fail("cannot write \"%s\" to %s: %s", text, path, strerror(error));
 }
 
-static void put_back(const char *path, const char *text)
+void undo_by_writing(const char *path, const char *text)
 {
 	int error = try_write(path, text);
 
@@ -110,8 +113,31 @@ static void put_back(const char *path, const char *text)
 
 void change_text(const char *path, const char *text)
 {
-	undo_add(put_back, path, read_text(path));
+	undo_add(undo_by_writing, path, read_text(path));
 	write_text(path, text);
+}
+
+static void undo_by_removing(const char *path, const char *unused)
+{
+	rmdir(path);
+}
+
+void make_directory(const char *path)
+{
+	undo_add(undo_by_removing, path, "");
+	if (mkdir(path, 0700))
+		fail("cannot create %s: %m", path);
+}
+
+void hide(const char *path)
+{
+	struct stat st;
+
+	if (stat(path, &st) || unshare(CLONE_NEWNS) ||
+	    mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) ||
+	    (S_ISDIR(st.st_mode) ? mount("none", path, "tmpfs", MS_RDONLY, NULL) :
+				   mount("/dev/null", path, NULL, MS_BIND, NULL)))
+		fail("cannot mount over %s: %m", path);
 }
 
 bool exists(const char *path)

@@ -21,6 +21,15 @@ void write_text(const char *path, const char *text);
 /* Writes, and has undo_all() put the old contents back. */
 void change_text(const char *path, const char *text);
 
+/* A step for undo_add(), where the old contents cannot simply be read. */
+void undo_by_writing(const char *path, const char *text);
+
+/* undo_all() removes it. */
+void make_directory(const char *path);
+
+/* Hides @path from this process, as if the kernel had no such file. */
+void hide(const char *path);
+
 bool exists(const char *path);
 
 /* The output of a shell command, with its exit status in @status. */

@@ -49,6 +49,15 @@ cpu_set_t pmu_cpumask(const struct pmu *pmu)
 	return parse_cpus(read_text(format(PMU_DIR "/%s/cpumask", pmu->name)));
 }
 
+bool merges_nodes(const struct pmu *pmu)
+{
+	cpu_set_t mask = pmu_cpumask(pmu);
+	int last = last_cpu(&machine()->cpus);
+
+	return pmu->unit == UNIT_NODE && machine()->node[last] > machine()->socket[last] &&
+	       CPU_COUNT(&mask) == machine()->socket[last] + 1;
+}
+
 int open_attr(struct perf_event_attr *attr, int pid, int cpu, int group)
 {
 	long fd;

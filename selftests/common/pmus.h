@@ -29,6 +29,9 @@ void find_pmus(struct pmus *pmus);
 const struct pmu *pmu_of_unit(const struct pmus *pmus, enum unit unit);
 cpu_set_t pmu_cpumask(const struct pmu *pmu);
 
+/* Some kernels take a socket for a node. Their cpumask then has a CPU a socket. */
+bool merges_nodes(const struct pmu *pmu);
+
 /* Both return a descriptor, or a negative errno. */
 int open_attr(struct perf_event_attr *attr, int pid, int cpu, int group);
 int open_event(unsigned int type, unsigned long long config, int cpu, int group);

@@ -128,7 +128,8 @@ emulators()
 @test "a kernel warning gives 125 and the console log, even without a panic" {
 	fails "warning or an oops" --module fault --append panic_on_warn=0 -- \
 		sh -c 'insmod "$LAB_MODULES/fault.ko"'
-	grep 'a warning on purpose' messages "$BATS_TEST_TMPDIR/console.log"
+	grep 'a warning on purpose' messages
+	grep 'a warning on purpose' "$BATS_TEST_TMPDIR/console.log"
 }
 
 @test "an oops gives 125 and the console log" {

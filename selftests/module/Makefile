@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 TEST_GEN_PROGS := alarms causes counters faults g7 lifecycle modular mutants restore sharing \
 	tracing use_after_free watch
-HELPERS := cpus files machine pmus undo expect records scope
+HELPERS := cpus files machine pmus undo expect records loading listening scope
 
 include $(KSELFTEST)/lib.mk
 include ../common/common.mk

@@ -192,11 +192,6 @@ TEST_F_TIMEOUT(alarms, none_as_smt_goes_off_and_on, 120)
 	ASSERT_TRUE(agrees(_metadata, self));
 }
 
-static void end_pm_test(const char *path, const char *level)
-{
-	try_write(path, level);
-}
-
 TEST_F_TIMEOUT(alarms, none_in_a_suspend_cycle, 120)
 {
 	struct view *view;
@@ -215,7 +210,7 @@ TEST_F_TIMEOUT(alarms, none_in_a_suspend_cycle, 120)
 	story = trace_events("uncore_ctx_free");
 	load_fixture("stay_awake", "");
 	change_text("/sys/module/suspend/parameters/pm_test_delay", "0");
-	undo_add(end_pm_test, "/sys/power/pm_test", "none");
+	undo_add(undo_by_writing, "/sys/power/pm_test", "none");
 	write_text("/sys/power/pm_test", "processors");
 	write_text("/sys/power/state", "mem");
 	EXPECT_STRNE("", take_trace(story));

@@ -51,6 +51,8 @@ TEST_F(faults, two_owners_for_one_context)
 	CPU_AND(&mask, &mask, &node);
 	has = CPU_COUNT(&mask) > 1;
 	VERDICT(has);
+	if (!strcmp(getenv("DRIVER") ?: "", "two_owners"))
+		EXPECT_TRUE(has);
 
 	EXPECT_EQ(has, check_finds("cpumask", self->node->name));
 	EXPECT_EQ(has, count_lines(lines_with(take_trace(trace_events("uncore_violation")),

@@ -52,16 +52,6 @@ TEST_F(sharing, contexts_are_those_that_events_land_in)
 	EXPECT_STREQ(expected_contexts(look_at_driver()), reported_contexts());
 }
 
-/* Some kernels take a socket for a node. Their cpumask then has a CPU a socket. */
-static bool merges_nodes(const struct pmus *pmus)
-{
-	cpu_set_t mask = pmu_cpumask(pmu_of_unit(pmus, UNIT_NODE));
-	int last = last_cpu(&machine()->cpus);
-
-	return machine()->node[last] > machine()->socket[last] &&
-	       CPU_COUNT(&mask) == machine()->socket[last] + 1;
-}
-
 static cpu_set_t socket_of(int cpu)
 {
 	cpu_set_t set = online_cpus();
@@ -74,7 +64,7 @@ static cpu_set_t socket_of(int cpu)
 
 TEST_F(sharing, contexts_span_the_units_of_the_machine)
 {
-	bool merged = merges_nodes(&self->pmus);
+	bool merged = merges_nodes(pmu_of_unit(&self->pmus, UNIT_NODE));
 	char *contexts = scope_file("uncore");
 
 	if (merged)

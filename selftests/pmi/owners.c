@@ -31,9 +31,11 @@ FIXTURE_TEARDOWN(owners)
 	undo_all();
 }
 
-static long count_of(const struct report *report, const char *words)
+static long nmis_of(const struct report *report, const char *words)
 {
-	return number_in(find_line(report, BUSY_CPU, "source", words), "count");
+	struct json_object *row = find_line(report, BUSY_CPU, "source", words);
+
+	return row ? number_of(row, "count") : 0;
 }
 
 static bool is_within_a_percent(long expected, long found)
@@ -64,17 +66,17 @@ TEST_F_TIMEOUT(owners, the_watchdog_is_named_on_the_busy_cpu_and_its_fix_stops_i
 	row = find_line(&report, BUSY_CPU, "source", "hard lockup detector");
 	ASSERT_NE(NULL, row);
 	EXPECT_EQ(1, report.status);
-	EXPECT_STREQ("true", text_in(row, "isolated"));
-	EXPECT_STREQ("observed", text_in(row, "certainty"));
-	EXPECT_EQ(number_in(find_line(&report, BUSY_CPU, "type", "total"), "nmis"),
-		  number_in(row, "count"));
+	EXPECT_STREQ("true", text_of(row, "isolated"));
+	EXPECT_STREQ("observed", text_of(row, "certainty"));
+	EXPECT_EQ(number_of(find_line(&report, BUSY_CPU, "type", "total"), "nmis"),
+		  number_of(row, "count"));
 	EXPECT_EQ(NULL, find_line(&report, IDLE_CPU, "type", "source"));
 	/* A second of cycles. An NMI is late by as long as its CPU waits for the host. */
-	TH_LOG("one every %ld ms", number_in(row, "interval_ns") / 1000000);
-	EXPECT_GT(number_in(row, "interval_ns"), 800000000);
-	EXPECT_LT(number_in(row, "interval_ns"), 1200000000);
+	TH_LOG("one every %ld ms", number_of(row, "interval_ns") / 1000000);
+	EXPECT_GT(number_of(row, "interval_ns"), 800000000);
+	EXPECT_LT(number_of(row, "interval_ns"), 1200000000);
 
-	run(&status, "%s", text_in(row, "fix"));
+	run(&status, "%s", text_of(row, "fix"));
 	ASSERT_EQ(0, status);
 	before = interrupts_on(BUSY_CPU, "NMI");
 	EXPECT_EQ(0, finish_pmi(start_pmi("-C 2 -d 1.5"), 0).status);
@@ -90,14 +92,14 @@ TEST_F_TIMEOUT(owners, without_the_module_the_watchdog_is_inferred, 60)
 	set_watchdog(true);
 	report = watch_pmis("-C 2", 1);
 	row = find_line(&report, BUSY_CPU, "source", "hard lockup detector");
-	EXPECT_STREQ("inferred", text_in(row, "certainty"));
-	EXPECT_GT(number_in(row, "worst_ns"), 0);
+	EXPECT_STREQ("inferred", text_of(row, "certainty"));
+	EXPECT_GT(number_of(row, "worst_ns"), 0);
 	EXPECT_NE(NULL, strstr(report.errors, "insmod"));
 
 	open_cycles(2000000);
 	report = watch_pmis("-C 2", 100);
-	EXPECT_EQ(0, count_of(&report, "hard lockup"));
-	EXPECT_GE(count_of(&report, "cannot be told apart"), 100);
+	EXPECT_EQ(0, nmis_of(&report, "hard lockup"));
+	EXPECT_GE(nmis_of(&report, "cannot be told apart"), 100);
 }
 
 static pid_t start_recorder(int number)
@@ -138,19 +140,19 @@ TEST_F_TIMEOUT(owners, four_sources_at_once_each_get_their_own, 120)
 
 	for (int i = 0; i < 2; i++)
 		EXPECT_TRUE(is_within_a_percent(samples_of(i),
-						count_of(&report,
-							 format("perf (pid %d)", recorders[i]))));
-	EXPECT_TRUE(is_within_a_percent(ticks, count_of(&report, "ticker_overflow [ticker]")));
+						nmis_of(&report,
+							format("perf (pid %d)", recorders[i]))));
+	EXPECT_TRUE(is_within_a_percent(ticks, nmis_of(&report, "ticker_overflow [ticker]")));
 	EXPECT_STREQ("rmmod ticker",
-		     text_in(find_line(&report, BUSY_CPU, "kind", "kernel"), "fix"));
+		     text_of(find_line(&report, BUSY_CPU, "kind", "kernel"), "fix"));
 	dog = find_line(&report, BUSY_CPU, "kind", "watchdog");
-	EXPECT_GT(number_in(dog, "interval_ns"), 700000000);
-	EXPECT_LT(number_in(dog, "interval_ns"), 1300000000);
+	EXPECT_GT(number_of(dog, "interval_ns"), 700000000);
+	EXPECT_LT(number_of(dog, "interval_ns"), 1300000000);
 
 	total = find_line(&report, BUSY_CPU, "type", "total");
-	EXPECT_EQ(interrupts_on(BUSY_CPU, "NMI") - nmis, number_in(total, "nmis"));
-	EXPECT_EQ(0, number_in(total, "unexplained_nmis"));
-	EXPECT_EQ(0, number_in(total, "unexplained_pmis"));
+	EXPECT_EQ(interrupts_on(BUSY_CPU, "NMI") - nmis, number_of(total, "nmis"));
+	EXPECT_EQ(0, number_of(total, "unexplained_nmis"));
+	EXPECT_EQ(0, number_of(total, "unexplained_pmis"));
 }
 
 static int load_empty_program(void)
@@ -188,10 +190,30 @@ TEST_F(owners, a_process_is_named_behind_bpf_and_after_the_opener_has_gone)
 				    CLONE_VM | CLONE_VFORK | CLONE_FILES | SIGCHLD, &fd)));
 
 	report = watch_pmis("-C 2", 20);
-	EXPECT_GT(count_of(&report, format("%s, with a BPF program", name)), 0);
+	EXPECT_GT(nmis_of(&report, format("%s, with a BPF program", name)), 0);
 	EXPECT_STREQ(format("kill %d", getpid()),
-		     text_in(find_line(&report, BUSY_CPU, "source",
+		     text_of(find_line(&report, BUSY_CPU, "source",
 				       format("%s, whose event's opener has gone", name)), "fix"));
+}
+
+/* perf is the first process of the namespace, and this test is outside it. */
+TEST_F(owners, in_a_pid_namespace_only_a_local_pid_is_offered_for_killing)
+{
+	struct json_object *inside, *outside;
+	struct report report;
+
+	prctl(PR_SET_NAME, "outsider");
+	load_pmuscope("");
+	open_cycles(3000000);
+	report.lines = parse_lines(run(&report.status, "unshare -pf --mount-proc %s -- %s",
+				       "perf record -qBN --no-bpf-event -C 2 -c 4000000 -o /dev/null",
+				       "pmuscope pmi --json -C 2 -d 0.5 2>/dev/null"));
+	inside = find_line(&report, BUSY_CPU, "source", "perf (pid 1)");
+	outside = find_line(&report, BUSY_CPU, "source",
+			    format("outsider (pid %d on the host)", getpid()));
+	EXPECT_STREQ("kill 1", text_of(inside, "fix"));
+	EXPECT_STREQ("null", text_of(outside, "pid"));
+	EXPECT_TRUE(says(outside, "fix", "outside this pid namespace"));
 }
 
 /* A period longer than the counter is cut into pieces. This brings the end of one near. */
@@ -227,10 +249,10 @@ TEST_F(owners, reloads_and_nmis_for_no_event_have_rows_of_their_own)
 		usleep(10000);
 
 	report = finish_pmi(pmi, SIGINT);
-	EXPECT_EQ(3, count_of(&report, "no event claims"));
-	EXPECT_EQ(1, count_of(&report, "NMIs for nmi_cpu_backtrace_handler"));
-	EXPECT_EQ(1, count_of(&report, "counter reloads for owners"));
-	EXPECT_EQ(0, number_in(find_line(&report, BUSY_CPU, "type", "total"), "unexplained_nmis"));
+	EXPECT_EQ(3, nmis_of(&report, "no event claims"));
+	EXPECT_EQ(1, nmis_of(&report, "NMIs for nmi_cpu_backtrace_handler"));
+	EXPECT_EQ(1, nmis_of(&report, "counter reloads for owners"));
+	EXPECT_EQ(0, number_of(find_line(&report, BUSY_CPU, "type", "total"), "unexplained_nmis"));
 }
 
 TEST_HARNESS_MAIN

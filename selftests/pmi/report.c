@@ -104,23 +104,14 @@ struct report finish_pmi(pid_t pid, int signal)
 	return report;
 }
 
-long number_in(struct json_object *line, const char *key)
-{
-	return json_object_get_int64(json_object_object_get(line, key));
-}
-
-const char *text_in(struct json_object *line, const char *key)
-{
-	return json_object_get_string(json_object_object_get(line, key)) ?: "";
-}
-
 struct json_object *find_line(const struct report *report, int cpu, const char *key,
 			      const char *words)
 {
 	for (size_t i = 0; i < json_object_array_length(report->lines); i++) {
 		struct json_object *line = json_object_array_get_idx(report->lines, i);
 
-		if (number_in(line, "cpu") == cpu && strstr(text_in(line, key), words))
+		if ((cpu < 0 || !strcmp(text_of(line, "cpu"), format("%d", cpu))) &&
+		    strstr(text_of(line, key), words))
 			return line;
 	}
 	return NULL;

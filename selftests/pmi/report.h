@@ -5,6 +5,7 @@
 
 #include <json-c/json.h>
 
+#include "jsonl.h"
 #include "scope.h"
 
 #define BUSY_CPU	2
@@ -45,13 +46,9 @@ struct report {
 /* A @signal of 0 waits for the end of -d. */
 struct report finish_pmi(pid_t pid, int signal);
 
-/* The first line on @cpu whose @key has @words in it, or NULL. */
+/* The first line on @cpu, or any if that is -1, whose @key has @words in it, or NULL. */
 struct json_object *find_line(const struct report *report, int cpu, const char *key,
 			      const char *words);
-
-/* 0 or "" where there is no line. */
-long number_in(struct json_object *line, const char *key);
-const char *text_in(struct json_object *line, const char *key);
 
 /* The sum for @cpu of the rows of /proc/interrupts whose names @rows lists: "NMI PMI". */
 long interrupts_on(int cpu, const char *rows);

@@ -137,10 +137,10 @@ TEST_F_TIMEOUT(strain, in_a_storm_memory_stays_flat_and_losses_are_shown, 180)
 
 	report = finish_pmi(pmi, SIGINT);
 	total = find_line(&report, BUSY_CPU, "type", "total");
-	TH_LOG("%ld NMIs, one every %ld us", number_in(total, "nmis"),
-	       number_in(find_line(&report, BUSY_CPU, "kind", "process"), "interval_ns") / 1000);
+	TH_LOG("%ld NMIs, one every %ld us", number_of(total, "nmis"),
+	       number_of(find_line(&report, BUSY_CPU, "kind", "process"), "interval_ns") / 1000);
 	EXPECT_NE(NULL, strstr(report.errors, "CPU 2 lost "));
-	EXPECT_GT(number_in(total, "unexplained_nmis"), 0);
+	EXPECT_GT(number_of(total, "unexplained_nmis"), 0);
 }
 
 TEST_F_TIMEOUT(strain, the_module_can_go_in_the_midst_of_a_storm, 120)
@@ -166,7 +166,7 @@ TEST_F(strain, a_lowered_sample_rate_is_told)
 	while (read_number(SYSCTLS "perf_event_max_sample_rate") == 100000)
 		usleep(10000);
 	report = finish_pmi(start_pmi("-d 0.1"), 0);
-	EXPECT_NE(NULL, find_line(&report, 0, "detail", "took too long\" has lowered"));
+	EXPECT_NE(NULL, find_line(&report, -1, "detail", "took too long\" has lowered"));
 }
 
 TEST_F(strain, an_offline_cpu_is_refused_by_name)

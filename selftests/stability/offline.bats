@@ -21,11 +21,6 @@ setup()
 	./compare offline.txt "$today"
 }
 
-@test "the command knows the same rules as the module" {
-	run -2 --separate-stderr pmuscope check --json --sysfs "$BATS_TEST_TMPDIR"
-	diff <(jq -r '"rule " + (.unchecked // empty)' <<<"$output") <(grep '^rule ' "$today")
-}
-
 @test "an addition passes" {
 	run -0 ./compare live.txt <(cat live.txt - <<<'field pmi colour u32')
 	[[ $output == *'# new: field pmi colour u32'* && $output != *'not ok'* ]]

@@ -6,7 +6,6 @@
  * they apply. Then becomes COMMAND, with its events still open.
  */
 #include <err.h>
-#include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -17,9 +16,10 @@
 #include <unistd.h>
 
 #include "files.h"
+#include "needs.h"
 #include "pmus.h"
+#include "refusals.h"
 
-#define NOBODY		65534
 #define PAGE		4096L
 #define PMI_PERIOD	5000000
 /* More than the different answers that "why" keeps apart. */
@@ -28,6 +28,7 @@
 #define ATTR(...)	(&(struct perf_event_attr){ .size = PERF_ATTR_SIZE_VER0, __VA_ARGS__ })
 #define SOFTWARE(...)	ATTR(.type = PERF_TYPE_SOFTWARE, __VA_ARGS__)
 
+/* Unlike those of open_attr(), these descriptors outlive the exec. */
 static int try_open(struct perf_event_attr *attr, int pid, int cpu)
 {
 	return syscall(SYS_perf_event_open, attr, pid, cpu, -1, 0);
@@ -87,16 +88,7 @@ static void ask_too_often(void)
 
 static void meet_seccomp(void)
 {
-	struct sock_filter code[] = {
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | 1),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-	};
-	struct sock_fprog filter = { sizeof(code) / sizeof(*code), code };
-
-	if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter))
-		err(1, "cannot install a seccomp filter");
+	forbid_perf(SECCOMP_RET_ERRNO | 1);
 	try_open(SOFTWARE(), 0, -1);
 }
 

@@ -71,7 +71,6 @@ TEST_F(uncore, type_is_dynamic_and_its_own)
 TEST_F(uncore, cpumask_has_one_online_cpu_of_each_domain)
 {
 	cpu_set_t mask = pmu_cpumask(self->pmu), online = online_cpus(), covered;
-	int last = last_cpu(&online);
 
 	CPU_ZERO(&covered);
 	for_each_cpu_in(owner, &mask) {
@@ -81,8 +80,7 @@ TEST_F(uncore, cpumask_has_one_online_cpu_of_each_domain)
 		EXPECT_FALSE(CPU_ISSET(owner, &covered));
 		CPU_OR(&covered, &covered, &domain);
 	}
-	if (self->pmu->unit == UNIT_NODE && machine()->node[last] > machine()->socket[last] &&
-	    CPU_COUNT(&mask) == machine()->socket[last] + 1)
+	if (merges_nodes(self->pmu))
 		KNOWN_FAULT("the driver takes a socket for a node");
 	EXPECT_STREQ(format_cpus(self->pmu->unit == UNIT_UMC ? &self->domain : &online),
 		     format_cpus(&covered));

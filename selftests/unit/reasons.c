@@ -176,7 +176,8 @@ static void faults_that_no_guest_can_plant_get_their_reasons(void **state)
 		struct pms_request request;
 	} faults[] = {
 		{ "no-memory", { PMS_LATE, ENOMEM } },
-		{ "no-cgroup-support", { PMS_EARLY, EINVAL, { .sample_type = PERF_SAMPLE_CGROUP } } },
+		{ "no-cgroup-support",
+		  { PMS_EARLY, EINVAL, { .sample_type = PERF_SAMPLE_CGROUP } } },
 		{ "interrupted", { PMS_FINAL, EINTR, .pid = 2 } },
 		{ "counters-reserved", { PMS_INIT, EBUSY, .kind = PMS_PMU_CORE } },
 		{ "precise-without-sampling",
