@@ -179,7 +179,7 @@ static int raise_pmis(struct worker *self)
 	while (cycles < 3 * attr.sample_period && read(event, &cycles, sizeof(cycles)) > 0)
 		;
 	close(event);
-	return cycles / attr.sample_period;
+	return cycles >= 3 * attr.sample_period;
 }
 
 static int get_refused(struct worker *self)
@@ -227,7 +227,7 @@ static struct worker workers[] = {
 	{ "parameters set",		set_parameter,		3000 },
 	{ "debugfs files read",		read_files,		1000 },
 	{ "trace records read",		count_records,		600 },
-	{ "PMIs",			raise_pmis,		2000 },
+	{ "events that sampled",	raise_pmis,		2000 },
 	{ "refused requests",		get_refused,		1000 },
 	{ "uncore events",		count_uncore,		2000 },
 };
