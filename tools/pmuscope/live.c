@@ -303,8 +303,11 @@ static int conclude(struct session *s)
 	enum exit_status status;
 	long missed;
 
-	if (s->live->closing && (!s->broken || s->live->started))
+	if (s->live->closing && (!s->broken || s->live->started)) {
 		s->live->closing(s->live->data);
+		/* The kernel counts an NMI before its handler has written the record. */
+		usleep(COMMIT_NS / 1000);
+	}
 	drain(s, UINT64_MAX);
 	if (s->live->exited && s->options->workload)
 		s->live->exited(s->live->data, s->workload.status);
