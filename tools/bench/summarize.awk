@@ -39,9 +39,12 @@ END {
 	printf layout, "", "no probe", "idle adds", "armed adds", "bpftrace adds", "ratio"
 	for (i = 1; i <= nr_rows; i++) {
 		row = rows[i]
-		theirs = median(row " bpftrace")
+		theirs = row " bpftrace"
+		# Where a round has bpftrace add nothing, the row is noise.
+		ratio = "-"
+		if (sorted[theirs, 1] > 0)
+			ratio = sprintf("%.2f", median(row " armed") / median(theirs))
 		printf layout, row, cell(row " none"), cell(row " idle"), cell(row " armed"),
-		       cell(row " bpftrace"),
-		       (theirs > 0 ? sprintf("%.2f", median(row " armed") / theirs) : "-")
+		       cell(theirs), ratio
 	}
 }
