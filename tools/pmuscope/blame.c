@@ -56,12 +56,7 @@ static void find_rings(struct shares *shares, const struct process *caller,
 
 static long local_pid(long global, const struct process *caller, const struct listing *listing)
 {
-	if (global == caller->global_pid)
-		return caller->pid;
-	for (size_t i = 0; i < listing->nr_events; i++)
-		if (listing->events[i].opener.global_pid == global)
-			return listing->events[i].opener.pid;
-	return 0;
+	return global == caller->global_pid ? caller->pid : listing_opener_pid(listing, global);
 }
 
 /* Returns whether the module's list was whole. */

@@ -200,7 +200,7 @@ static void show_event_json(const struct open_event *event)
 	output_json_bool(line, "bpf", event->bpf);
 	output_json_int(line, "ring_kb", event->ring_kb);
 	process_json(line, &event->opener);
-	if (label_handler(event->handler))
+	if (event->handler)
 		output_json_text(line, "kernel_user", label_handler(event->handler));
 	output_json_add(line, "holders", holders_json(event));
 	if (event->stall) {

@@ -164,6 +164,14 @@ int listing_read(struct listing *listing, const char *debugfs)
 	return 0;
 }
 
+long listing_opener_pid(const struct listing *listing, long global)
+{
+	for (size_t i = 0; i < listing->nr_events; i++)
+		if (listing->events[i].opener.global_pid == global)
+			return listing->events[i].opener.pid;
+	return 0;
+}
+
 void listing_release(struct listing *listing)
 {
 	debugfs_release(&listing->file);

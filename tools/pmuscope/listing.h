@@ -48,4 +48,7 @@ struct listing {
 int listing_read(struct listing *listing, const char *debugfs);
 void listing_release(struct listing *listing);
 
+/* The pid here of the process with the pid @global, if it has opened an event; or 0. */
+long listing_opener_pid(const struct listing *listing, long global);
+
 #endif

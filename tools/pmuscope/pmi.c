@@ -105,15 +105,15 @@ static struct source_key key_of(const struct sample *sample)
 	return key;
 }
 
-static void take_process(struct source *row, const struct open_event *event)
+static void find_heir(struct source *row, const struct listing *listing)
 {
-	if (row->key.pid && event->opener.global_pid == row->key.pid)
-		row->pid = event->opener.pid;
-	if (event->id != row->key.event)
-		return;
-	for (size_t i = 0; !row->pid && i < event->nr_descriptors; i++) {
-		row->pid = event->descriptors[i].process.pid;
-		snprintf(row->heir, sizeof(row->heir), "%s", event->descriptors[i].process.comm);
+	for (size_t i = 0; !row->pid && i < listing->nr_descriptors; i++) {
+		const struct descriptor *descriptor = &listing->descriptors[i];
+
+		if (descriptor->event != row->key.event)
+			continue;
+		row->pid = descriptor->process.pid;
+		snprintf(row->heir, sizeof(row->heir), "%s", descriptor->process.comm);
 	}
 }
 
@@ -125,9 +125,12 @@ static void find_process(const struct pmi *pmi, struct source *row)
 	row->pid = pidns_local(&pmi->ns, row->key.pid, "");
 	if (row->pid)
 		return;
-	if (!listing_read(&listing, pmi->options->debugfs))
-		for (size_t i = 0; !row->pid && i < listing.nr_events; i++)
-			take_process(row, &listing.events[i]);
+	if (!listing_read(&listing, pmi->options->debugfs)) {
+		if (row->key.pid)
+			row->pid = listing_opener_pid(&listing, row->key.pid);
+		else
+			find_heir(row, &listing);
+	}
 	listing_release(&listing);
 }
 
