@@ -19,23 +19,22 @@ void pms_escape(char *text, size_t size, const char *raw, size_t length)
 {
 	char *end = text + size - 1;
 
-	for (; length && *raw; raw++, length--) {
+	for (; length && *raw && text < end; raw++, length--) {
 		u8 c = *raw;
-		bool plain = isascii(c) && (isalnum(c) || strchr("._/-", c));
 
-		if (end - text < (plain ? 1 : 4))
-			break;
-		if (plain)
+		if (likely(isascii(c) && isalnum(c)) || strchr("._/-", c))
 			*text++ = c;
-		else
+		else if (end - text >= 4)
 			text += sprintf(text, "\\x%02x", c);
+		else
+			break;
 	}
 	*text = '\0';
 }
 
 void pms_holder_of_task(struct pms_holder *holder, unsigned long task)
 {
-	char comm[TASK_COMM_LEN];
+	char comm[TASK_COMM_LEN] __aligned(sizeof(u64));
 
 	if (pms_peek(comm, task + offsetof(struct task_struct, comm), sizeof(comm)) &&
 	    pms_peek(&holder->pid, task + offsetof(struct task_struct, tgid), sizeof(pid_t)))
