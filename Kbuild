@@ -4,7 +4,7 @@ obj-m := pmuscope.o
 pmuscope-y := module/main.o module/observe.o module/status.o
 pmuscope-y += $(addprefix module/kernel/, \
 	access.o btf.o cause.o contexts.o debugfs.o holder.o modules.o probes.o \
-	replay.o symbols.o types.o)
+	replay.o symbols.o text.o types.o)
 pmuscope-y += $(addprefix module/uncore/, \
 	capture.o counters.o driver.o files.o hardware.o hotplug.o layout.o ledger.o \
 	report.o rules.o targets.o uncore.o verdict.o watch.o)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/hash.h>
+#include <linux/uaccess.h>
 
 #include "why/calls.h"
 #include "why/gather.h"
@@ -56,13 +57,15 @@ static struct open *current_open(void)
 
 static int begin_open(struct open *open)
 {
+	const struct pms_attr __user *attr = open->attr;
 	int i;
 
 	open->task = current;
 	open->stage = PMS_EARLY;
 	/* If the page is not yet there, this is read again afterwards. */
-	copy_from_user_nofault(&open->size, open->attr + offsetof(struct pms_attr, size),
-			       sizeof(open->size));
+	pagefault_disable();
+	get_user(open->size, &attr->size);
+	pagefault_enable();
 	for (i = 0, open->slot = window(); i < WINDOW; i++, open->slot++)
 		if (!cmpxchg(open->slot, NULL, open))
 			return 0;

@@ -162,7 +162,7 @@ static void gather_setting(struct pms_request *r)
 	r->max_stack = sysctl(MAX_STACK);
 	r->nr_cpus = nr_cpu_ids;
 	r->max_files = rlimit(RLIMIT_NOFILE);
-	r->uid = from_kuid_munged(&init_user_ns, current_uid());
+	r->uid = __kuid_val(current_uid());
 	r->sys_admin = holds(CAP_SYS_ADMIN);
 	r->perfmon = r->sys_admin || holds(CAP_PERFMON);
 	r->ipc_lock = holds(CAP_IPC_LOCK);

@@ -142,24 +142,24 @@ static bool over_budget(const struct pms_request *r)
 #define SPLIT		PMS_SPLIT
 #define IOCTL		PMS_IOCTL
 
-static __always_inline bool applies(const struct pms_reason *row, const struct pms_request *r)
+static __always_inline bool applies(unsigned int stages, int err, const struct pms_request *r)
 {
-	return (row->stages & r->stage) && (!row->err || row->err == r->err);
+	return (stages & r->stage) && (!err || err == r->err);
 }
 
 #define REFUSAL(id, stages, err, certainty, condition, detail, fix) {			\
-	static const struct pms_reason row = {						\
-		id, stages, err, PMS_##certainty, PMS_TEMPLATE(detail), PMS_TEMPLATE(fix)	\
+	static struct pms_reason row = {						\
+		id, stages, err, PMS_##certainty, { detail }, { fix }			\
 	};										\
 											\
-	if (!found && ((applies(&row, r) && (condition)) || !index--))			\
+	if (!found && ((applies(stages, err, r) && (condition)) || !index--))		\
 		found = &row;								\
 }
 
 /* The first row that holds, or else the one at @index. */
-static const struct pms_reason *find(const struct pms_request *r, long index)
+static struct pms_reason *find(const struct pms_request *r, long index)
 {
-	const struct pms_reason *found = NULL;
+	struct pms_reason *found = NULL;
 	const struct pms_attr *a = &r->attr;
 
 #include "why/table.h"
@@ -171,11 +171,22 @@ const struct pms_reason *pms_reason_for(const struct pms_request *request)
 	return find(request, -1);
 }
 
+static const struct pms_request at_no_stage;
+
 const struct pms_reason *pms_reason_at(unsigned int index)
 {
-	static const struct pms_request at_no_stage;
-
 	return find(&at_no_stage, index);
+}
+
+const struct pms_reason *pms_reasons_init(void)
+{
+	struct pms_reason *row;
+	long index;
+
+	for (index = 0; (row = find(&at_no_stage, index)); index++)
+		if (!pms_template_parse(&row->detail) || !pms_template_parse(&row->fix))
+			break;
+	return row;
 }
 
 const char *pms_certainty_name(enum pms_certainty certainty)

@@ -3,27 +3,12 @@
 #ifndef PMS_REASONS_H
 #define PMS_REASONS_H
 
-#include "why/request.h"
-
-#define PMS_SENTENCE_LEN	256
+#include "why/spell.h"
 
 enum pms_certainty {
 	PMS_OBSERVED,	/* the failing condition was seen to hold */
 	PMS_INFERRED,	/* it is what remains, once those that can be seen are ruled out */
 	PMS_UNKNOWN,
-};
-
-/* In @text, {name} stands for a fact of the request, and {#name} for it in hex. */
-struct pms_template {
-	const char *text;
-	size_t length;
-};
-
-#define PMS_TEMPLATE(literal)	{ literal, sizeof(literal) - 1 }
-
-struct pms_sentence {
-	char text[PMS_SENTENCE_LEN];
-	size_t length;
 };
 
 struct pms_reason {
@@ -34,6 +19,9 @@ struct pms_reason {
 	struct pms_template detail, fix;
 };
 
+/* Parses the sentences. Returns the first reason that has a bad one, or NULL. */
+const struct pms_reason *pms_reasons_init(void);
+
 /* Never NULL: the last reason is "unknown". */
 const struct pms_reason *pms_reason_for(const struct pms_request *request);
 
@@ -41,9 +29,5 @@ const struct pms_reason *pms_reason_for(const struct pms_request *request);
 const struct pms_reason *pms_reason_at(unsigned int index);
 
 const char *pms_certainty_name(enum pms_certainty certainty);
-
-/* False if @template names a fact that does not exist. */
-bool pms_reason_spell(struct pms_sentence *sentence, const struct pms_template *template,
-		      const struct pms_request *request);
 
 #endif

@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Puts the numbers that decided into a reason's sentences. Pure. */
-#include "why/reasons.h"
+#include "kernel/text.h"
+#include "why/spell.h"
 
 enum form { SIGNED, UNSIGNED, TEXT };
 
-#define ENTRY(name, form, member) { name, sizeof(name) - 1, form, \
-	offsetof(struct pms_request, member), sizeof_field(struct pms_request, member) }
+#define ENTRY(name, form, member) \
+	{ name, form, offsetof(struct pms_request, member), \
+	  sizeof_field(struct pms_request, member) }
 #define FACT(name)	ENTRY(#name, SIGNED, name)
 #define WORDS(name)	ENTRY(#name, TEXT, name)
 #define ATTR(name)	ENTRY(#name, UNSIGNED, attr.name)
 
 static const struct fact {
 	const char *name;
-	size_t length;
 	enum form form;
 	size_t offset, size;
 } facts[] = {
@@ -30,114 +30,78 @@ static const struct fact {
 	FACT(spent_kb), FACT(pinned_kb), FACT(memlock_kb),
 };
 
-static const struct fact *find_fact(const char *name, size_t length)
+static bool find_fact(const char *name, size_t length, u8 *index)
 {
-	const struct fact *fact;
-
-	for (fact = facts; fact < facts + ARRAY_SIZE(facts); fact++)
-		if (fact->length == length && *fact->name == *name &&
-		    !memcmp(fact->name, name, length))
-			return fact;
-	return NULL;
+	for (*index = 0; *index < ARRAY_SIZE(facts); ++*index)
+		if (!strncmp(facts[*index].name, name, length) && !facts[*index].name[length])
+			return true;
+	return false;
 }
 
-/* These append as much as fits before @end. They cost a fraction of snprintf(). */
-static char *put_text(char *at, const char *end, const char *text, size_t size)
+bool pms_template_parse(struct pms_template *template)
 {
-	while (size-- && *text && at < end)
-		*at++ = *text++;
-	return at;
+	const char *at = template->text;
+
+	for (template->nr_facts = 0;; template->nr_facts++) {
+		struct pms_piece *piece = &template->pieces[template->nr_facts];
+		size_t length = strcspn(at, "{");
+
+		piece->start = at - template->text;
+		piece->length = length;
+		at += length;
+		if (!*at)
+			return true;
+		piece->hex = at[1] == '#';
+		at += 1 + piece->hex;
+		length = strcspn(at, "}");
+		if (!at[length] || !find_fact(at, length, &piece->fact) ||
+		    template->nr_facts == PMS_MAX_FACTS)
+			return false;
+		at += length + 1;
+	}
 }
 
-/* Inlined, so that a constant @base spares the divisions. */
-static __always_inline char *put_number(char *at, const char *end, u64 number, unsigned int base)
+static u64 read_number(const struct fact *fact, const void *place)
 {
-	char digits[sizeof("18446744073709551615")], *first = digits + sizeof(digits);
-
-	do {
-		unsigned int digit = number % base;
-
-		*--first = (char)(digit < 10 ? '0' + digit : 'a' + digit - 10);
-		number /= base;
-	} while (number);
-	while (first < digits + sizeof(digits) && at < end)
-		*at++ = *first++;
-	return at;
+	if (fact->size == sizeof(u16))
+		return *(const u16 *)place;
+	if (fact->size == sizeof(u64))
+		return *(const u64 *)place;
+	return fact->form == SIGNED ? (u64)*(const int *)place : *(const u32 *)place;
 }
 
-static char *put_fact(char *at, const char *end, const struct fact *fact, bool hex,
+static char *put_fact(char *at, const char *end, const struct pms_piece *piece,
 		      const struct pms_request *request)
 {
+	const struct fact *fact = &facts[piece->fact];
 	const char *place = (const char *)request + fact->offset;
-	u64 number = 0;
+	u64 number;
 
 	if (fact->form == TEXT)
-		return put_text(at, end, place, fact->size);
-	memcpy(&number, place, fact->size);
-	if (fact->form == SIGNED && fact->size == sizeof(int))
-		number = (s64)(int)number;
-	if (hex)
-		return put_number(put_text(at, end, "0x", 2), end, number, 16);
+		return pms_put_bytes(at, end, place, strnlen(place, fact->size));
+	number = read_number(fact, place);
+	if (piece->hex)
+		return pms_put_hex(at, end, number);
 	if (fact->form == SIGNED && (s64)number < 0) {
-		at = put_text(at, end, "-", 1);
+		at = pms_put_char(at, end, '-');
 		number = -number;
 	}
-	return put_number(at, end, number, 10);
+	return pms_put_decimal(at, end, number);
 }
 
-#define EACH_BYTE(byte)	(0x0101010101010101ULL * (byte))
-
-/*
- * Copies up to the first '{', and returns how far that is. It may write to all of @to's
- * @size bytes. Every refusal comes here, so it goes by words, and past FORTIFY's checks.
- */
-static size_t copy_plain(char *to, const char *from, size_t size)
+void pms_template_spell(struct pms_sentence *sentence, const struct pms_template *template,
+			const struct pms_request *request)
 {
-	size_t done;
-	u64 word;
-
-	for (done = 0; done + sizeof(word) <= size; done += sizeof(word)) {
-		__builtin_memcpy(&word, from + done, sizeof(word));
-		__builtin_memcpy(to + done, &word, sizeof(word));
-		/* Sets the top bit of the first byte that is a brace, and of none before it. */
-		word ^= EACH_BYTE('{');
-		word = (word - EACH_BYTE(1)) & ~word & EACH_BYTE(0x80);
-		if (word)
-			return done + __builtin_ctzll(word) / 8;
-	}
-	for (; done < size && from[done] != '{'; done++)
-		to[done] = from[done];
-	return done;
-}
-
-bool pms_reason_spell(struct pms_sentence *sentence, const struct pms_template *template,
-		      const struct pms_request *request)
-{
-	const char *from = template->text, *stop = from + template->length;
 	char *at = sentence->text, *end = at + sizeof(sentence->text) - 1;
-	bool known = true;
+	const struct pms_piece *piece;
 
-	while (known) {
-		size_t room = end - at, left = stop - from;
-		size_t plain = copy_plain(at, from, left < room ? left : room);
-		const struct fact *fact;
-		const char *name;
-		bool hex;
-
-		at += plain;
-		from += plain;
-		if (from == stop || at == end)
+	for (piece = template->pieces;; piece++) {
+		if (piece->length)
+			at = pms_put_bytes(at, end, template->text + piece->start, piece->length);
+		if (piece == template->pieces + template->nr_facts)
 			break;
-		hex = from[1] == '#';
-		name = from + 1 + hex;
-		for (from = name; from < stop && *from != '}';)
-			from++;
-		fact = from < stop ? find_fact(name, from++ - name) : NULL;
-		known = fact;
-		if (known)
-			at = put_fact(at, end, fact, hex, request);
+		at = put_fact(at, end, piece, request);
 	}
 	*at = '\0';
 	sentence->length = at - sentence->text;
-	return known;
 }

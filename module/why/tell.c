@@ -20,7 +20,7 @@ static void name_caller(struct pms_answer *answer)
 
 	pms_holder_of_task(&answer->task, (unsigned long)current);
 	answer->pids[0] = '\0';
-	answer->uid = from_kuid_munged(&init_user_ns, current_uid());
+	answer->uid = __kuid_val(current_uid());
 	for (level = 1; pid && level <= pid->level; level++) {
 		if (length + sizeof(",4294967295:4194304,...") > sizeof(answer->pids)) {
 			strscpy(answer->pids + length, ",...", sizeof(answer->pids) - length);
@@ -63,8 +63,8 @@ void pms_tell_refusal(const struct pms_request *request)
 	answer->holders[0] = '\0';
 	answer->target = request->pid;
 	answer->cpu = request->cpu;
-	pms_reason_spell(&answer->detail, &reason->detail, request);
-	pms_reason_spell(&answer->fix, &reason->fix, request);
+	pms_template_spell(&answer->detail, &reason->detail, request);
+	pms_template_spell(&answer->fix, &reason->fix, request);
 
 	trace_perf_refused(answer);
 	pms_debug("perf_refused: call=%s errno=%d reason=%s certainty=%s comm=%s pid=%d: %s; %s\n",

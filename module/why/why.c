@@ -5,6 +5,7 @@
 #include "kernel/types.h"
 #include "why/events.h"
 #include "why/gather.h"
+#include "why/reasons.h"
 #include "why/why.h"
 
 static struct pms_cause cause;
@@ -33,6 +34,8 @@ void pms_why_init(void)
 	if (!understand_kernel())
 		return;
 	pms_debugfs_add("events", &pms_events_fops);
+	/* The unit tests see to it that each sentence parses. */
+	pms_reasons_init();
 	err = pms_probes_install(&pms_why_probes, NULL);
 	if (err)
 		pms_cause_probe(&cause, pms_why_probes.failed, err);

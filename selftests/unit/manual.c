@@ -43,7 +43,7 @@ static void print_refusals(unsigned int stages)
 static void print_stalls(void)
 {
 #define STALL(id, certainty, has_rivals, condition, detail, fix) \
-	{ id, 0, 0, PMS_##certainty, PMS_TEMPLATE(detail), PMS_TEMPLATE(fix) },
+	{ id, 0, 0, PMS_##certainty, { detail }, { fix } },
 	static const struct pms_reason stalls[] = {
 #include "why/table_stalls.h"
 	};

@@ -46,8 +46,7 @@ static void assert_fits(const struct pms_template *template, const struct pms_re
 {
 	struct pms_sentence sentence;
 
-	if (!pms_reason_spell(&sentence, template, request))
-		fail_msg("\"%s\" names a fact that does not exist", template->text);
+	pms_template_spell(&sentence, template, request);
 	if (!sentence.length || sentence.length >= PMS_SENTENCE_LEN - 1)
 		fail_msg("\"%s\" is empty or cut short", template->text);
 }
@@ -57,9 +56,10 @@ static const char *spelled(const char *text, const struct pms_request *request)
 {
 	static struct pms_sentence sentence;
 	char *copy = strdup(text);
-	bool known = pms_reason_spell(&sentence, &(struct pms_template){ copy, strlen(copy) },
-				      request);
+	struct pms_template template = { copy };
+	bool known = pms_template_parse(&template);
 
+	pms_template_spell(&sentence, &template, request);
 	free(copy);
 	assert_int_equal(strlen(sentence.text), sentence.length);
 	return known ? sentence.text : NULL;
@@ -67,9 +67,11 @@ static const char *spelled(const char *text, const struct pms_request *request)
 
 static void sentences_name_real_facts_and_fit_at_their_longest(void **state)
 {
-	const struct pms_reason *reason;
+	const struct pms_reason *reason = pms_reasons_init();
 	struct pms_request longest;
 
+	if (reason)
+		fail_msg("%s names a fact that does not exist, or too many", reason->id);
 	/* Every number has 19 digits and a sign, and every text fills its array. */
 	memset(&longest, 0x88, sizeof(longest));
 	for_each_reason(reason) {
@@ -81,12 +83,25 @@ static void sentences_name_real_facts_and_fit_at_their_longest(void **state)
 static void facts_are_spelled_signed_unsigned_or_in_hex(void **state)
 {
 	struct pms_request request = {
-		.cpu = -2, .attr = { .config = -1ULL, .clockid = -3 }, .pmu = "amd_l3",
+		.cpu = -2, .pmu = "amd_l3",
+		.attr = { .config = -1ULL, .clockid = -3, .type = -1U, .max_stack = 65535,
+			  .reserved = 1 },
 	};
 
 	assert_string_equal("amd_l3 -2 -3 18446744073709551615 0xffffffffffffffff",
 			    spelled("{pmu} {cpu} {clockid} {config} {#config}", &request));
+	assert_string_equal("4294967295 65535 0", spelled("{type} {asked_stack} {pid}", &request));
+}
+
+static void unknown_unclosed_or_surplus_facts_are_refused(void **state)
+{
+	struct pms_request request = { .cpu = 1 };
+
+	assert_string_equal("111111", spelled("{cpu}{cpu}{cpu}{cpu}{cpu}{cpu}", &request));
+	assert_null(spelled("{cpu}{cpu}{cpu}{cpu}{cpu}{cpu}{cpu}", &request));
 	assert_null(spelled("{cp}", &request));
+	assert_null(spelled("{cpus}", &request));
+	assert_null(spelled("{}", &request));
 	assert_null(spelled("{cpu", &request));
 	assert_null(spelled("{", &request));
 }
@@ -201,6 +216,7 @@ int main(void)
 		cmocka_unit_test(ids_are_lower_case_words_with_hyphens),
 		cmocka_unit_test(sentences_name_real_facts_and_fit_at_their_longest),
 		cmocka_unit_test(facts_are_spelled_signed_unsigned_or_in_hex),
+		cmocka_unit_test(unknown_unclosed_or_surplus_facts_are_refused),
 		cmocka_unit_test(a_fact_may_stand_anywhere_and_a_long_sentence_is_cut),
 		cmocka_unit_test(first_fault_in_the_kernels_order_wins),
 		cmocka_unit_test(order_of_group_checks_follows_the_kind_of_contexts),

@@ -25,6 +25,7 @@
 #define kvcalloc(count, size, flags)	calloc(count, size)
 #define kvfree(memory)			free(memory)
 #define hweight64(word)			__builtin_popcountll(word)
+#define noinline			__attribute__((__noinline__))
 #define __printf(string, first)		__attribute__((format(printf, string, first)))
 
 #endif
