@@ -85,8 +85,7 @@ static bool locate_rewritten(struct locator *l)
 	}
 
 	if (pms_driver_next_pmu(driver, &pmu) &&
-	    pms_peek_pointer(pmu.pmu + offsetof(struct pmu, name)) !=
-	    pmu.pmu - layout->pmu.pmu + layout->pmu.name) {
+	    pms_peek_pointer(pmu.pmu + offsetof(struct pmu, name)) != pmu.name_at) {
 		snprintf(l->why, l->why_size, "BTF does not describe the registered PMU");
 		return false;
 	}
@@ -109,8 +108,7 @@ static bool read_classic_pmu(const struct pms_driver *driver, struct pms_pmu *pm
 		return false;
 	pmu->pmu = at->pmu;
 	pmu->mask = at->mask;
-	pms_peek_word(pmu->name, sizeof(pmu->name),
-		      pms_peek_pointer(at->pmu + offsetof(struct pmu, name)));
+	pmu->name_at = pms_peek_pointer(at->pmu + offsetof(struct pmu, name));
 	return pms_peek(&pmu->counters, at->counters, sizeof(pmu->counters));
 }
 
@@ -131,13 +129,13 @@ static bool read_rewritten_pmu(const struct pms_driver *driver, struct pms_pmu *
 	pmu->contexts = pms_peek_pointer(at + layout->pmu.ctx);
 	pmu->pmu = at + layout->pmu.pmu;
 	pmu->mask = at + layout->pmu.mask;
-	pms_peek_word(pmu->name, sizeof(pmu->name), at + layout->pmu.name);
+	pmu->name_at = at + layout->pmu.name;
 	if (layout->pmu.group >= 0)
 		pms_peek(&pmu->group, at + layout->pmu.group, sizeof(pmu->group));
 	return pms_peek(&pmu->counters, at + layout->pmu.counters, sizeof(pmu->counters));
 }
 
-bool pms_driver_next_pmu(const struct pms_driver *driver, struct pms_pmu *pmu)
+bool pms_driver_next_unnamed(const struct pms_driver *driver, struct pms_pmu *pmu)
 {
 	if (pmu->pmu)
 		pmu->index++;
@@ -146,6 +144,14 @@ bool pms_driver_next_pmu(const struct pms_driver *driver, struct pms_pmu *pmu)
 					     read_rewritten_pmu(driver, pmu))
 			return true;
 	return false;
+}
+
+bool pms_driver_next_pmu(const struct pms_driver *driver, struct pms_pmu *pmu)
+{
+	if (!pms_driver_next_unnamed(driver, pmu))
+		return false;
+	pms_peek_word(pmu->name, sizeof(pmu->name), pmu->name_at);
+	return true;
 }
 
 bool pms_driver_find_pmu(const struct pms_driver *driver, const struct pmu *wanted,

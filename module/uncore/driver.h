@@ -30,6 +30,7 @@ struct pms_pmu {
 	unsigned int index;	/* among the PMUs of its unit */
 	int counters;
 	int group;		/* the driver's id for a UMC's node */
+	unsigned long name_at;
 	unsigned long pmu;	/* struct pmu */
 	unsigned long mask;	/* struct cpumask */
 	unsigned long contexts;	/* per-CPU pointer */
@@ -40,6 +41,9 @@ int pms_driver_locate(struct pms_driver *driver, char *why, size_t why_size);
 
 /* Steps through the registered PMUs. Start with a zeroed @pmu. */
 bool pms_driver_next_pmu(const struct pms_driver *driver, struct pms_pmu *pmu);
+
+/* The same without reading the name, which takes as long as the rest. */
+bool pms_driver_next_unnamed(const struct pms_driver *driver, struct pms_pmu *pmu);
 
 /* The driver's PMU whose struct pmu is @wanted. */
 bool pms_driver_find_pmu(const struct pms_driver *driver, const struct pmu *wanted,

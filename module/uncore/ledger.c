@@ -2,9 +2,13 @@
 #include <linux/spinlock.h>
 
 #include "kernel/contexts.h"
+#include "kernel/peek.h"
+#include "kernel/text.h"
 #include "uncore/hardware.h"
 #include "uncore/ledger.h"
 #include "uncore/report.h"
+
+#define CPU_LIST_LEN	1024
 
 struct entry {
 	struct list_head node;
@@ -66,7 +70,7 @@ static struct entry *add_entry(const struct pms_pmu *pmu, unsigned long ctx)
 	list_move_tail(&entry->node, &used);
 	entry->ctx = ctx;
 	entry->pmu = pmu->pmu;
-	memcpy(entry->name, pmu->name, sizeof(entry->name));
+	pms_peek_word(entry->name, sizeof(entry->name), pmu->name_at);
 	entry->id = ++last_id;
 	entry->unit = pmu->unit;
 	entry->owner = -1;
@@ -79,6 +83,25 @@ static void refresh(struct entry *entry)
 	pms_driver_read_context(driver, entry->ctx, &entry->owner, &entry->refcnt);
 }
 
+/* As "%*pbl", which would take longer than all the rest of a step. Good until the next call. */
+static const char *list_cpus(const struct cpumask *cpus)
+{
+	static char text[CPU_LIST_LEN];
+	char *at = text, *end = text + sizeof(text) - 1;
+	unsigned int first, last;
+
+	for (first = cpumask_first(cpus); first < nr_cpu_ids; first = cpumask_next(last, cpus)) {
+		last = find_next_zero_bit(cpumask_bits(cpus), nr_cpu_ids, first) - 1;
+		if (at > text)
+			at = pms_put_char(at, end, ',');
+		at = pms_put_decimal(at, end, first);
+		if (last > first)
+			at = pms_put_decimal(pms_put_char(at, end, '-'), end, last);
+	}
+	*at = '\0';
+	return text;
+}
+
 static struct pms_ctx_fact fact_of(struct entry *entry, int cpu)
 {
 	return (struct pms_ctx_fact){
@@ -89,7 +112,7 @@ static struct pms_ctx_fact fact_of(struct entry *entry, int cpu)
 		.owner = entry->owner,
 		.prev_owner = entry->owner,
 		.refcnt = entry->refcnt,
-		.cpus = cpus_of(entry),
+		.cpus = list_cpus(cpus_of(entry)),
 	};
 }
 
@@ -182,7 +205,7 @@ static void count_event(const struct perf_event *event, void *count)
 }
 
 /* perf unlinks such events moments later, and then all looks well. */
-static void look_for_stragglers(const struct pms_pmu *pmu, struct entry *entry, unsigned int cpu)
+static void look_for_stragglers(struct entry *entry, unsigned int cpu)
 {
 	struct pms_context_visitor visitor = { .event = count_event };
 	unsigned int other;
@@ -191,7 +214,7 @@ static void look_for_stragglers(const struct pms_pmu *pmu, struct entry *entry, 
 	for_each_cpu_and(other, cpus_of(entry), cpu_online_mask) {
 		if (other == cpu)
 			continue;
-		if (!pms_context_visit(pmu->pmu, cpu, &visitor, &count))
+		if (!pms_context_visit(entry->pmu, cpu, &visitor, &count))
 			dropped++;
 		break;
 	}
@@ -199,16 +222,12 @@ static void look_for_stragglers(const struct pms_pmu *pmu, struct entry *entry, 
 		remember(PMS_INCIDENT_LEFT_BEHIND, entry, cpu, count);
 }
 
-static void move(const struct pms_pmu *pmu, unsigned int cpu)
+static void move(struct entry *entry, unsigned int cpu)
 {
-	struct entry *entry = find_by_cpu(pmu, cpu);
 	struct pms_ctx_fact fact;
-	int before;
+	int before = entry->owner;
 
-	if (!entry)
-		return;
-	look_for_stragglers(pmu, entry, cpu);
-	before = entry->owner;
+	look_for_stragglers(entry, cpu);
 	refresh(entry);
 	if (entry->owner == before)
 		return;
@@ -229,43 +248,52 @@ static void prepare_to_leave(const struct pms_pmu *pmu, unsigned int cpu)
 }
 
 /* Freed memory says nothing, so this goes by the count from before the step. */
-static void leave(const struct pms_pmu *pmu, unsigned int cpu)
+static void leave(struct entry *entry, unsigned int cpu)
 {
-	struct entry *entry = find_by_cpu(pmu, cpu);
-
-	if (entry)
-		drop_cpu(entry, cpu, entry->refcnt == 1);
+	drop_cpu(entry, cpu, entry->refcnt == 1);
 }
 
-static void take_step(void (*step)(const struct pms_pmu *, unsigned int), unsigned int cpu)
+static void for_each_pmu(void (*step)(const struct pms_pmu *, unsigned int), unsigned int cpu)
 {
 	struct pms_pmu pmu = {};
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&lock, flags);
-	while (driver && pms_driver_next_pmu(driver, &pmu))
+	while (driver && pms_driver_next_unnamed(driver, &pmu))
 		step(&pmu, cpu);
+	raw_spin_unlock_irqrestore(&lock, flags);
+}
+
+static void for_each_entry_of(void (*step)(struct entry *, unsigned int), unsigned int cpu)
+{
+	struct entry *entry, *next;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&lock, flags);
+	list_for_each_entry_safe(entry, next, &used, node)
+		if (cpumask_test_cpu(cpu, cpus_of(entry)))
+			step(entry, cpu);
 	raw_spin_unlock_irqrestore(&lock, flags);
 }
 
 void pms_ledger_joined(unsigned int cpu)
 {
-	take_step(join, cpu);
+	for_each_pmu(join, cpu);
 }
 
 void pms_ledger_moved(unsigned int cpu)
 {
-	take_step(move, cpu);
+	for_each_entry_of(move, cpu);
 }
 
 void pms_ledger_leaving(unsigned int cpu)
 {
-	take_step(prepare_to_leave, cpu);
+	for_each_pmu(prepare_to_leave, cpu);
 }
 
 void pms_ledger_left(unsigned int cpu)
 {
-	take_step(leave, cpu);
+	for_each_entry_of(leave, cpu);
 }
 
 static void adopt(const struct pms_pmu *pmu, unsigned int cpu)
@@ -325,7 +353,7 @@ int pms_ledger_open(const struct pms_driver *found)
 	}
 	raw_spin_unlock_irq(&lock);
 
-	while (pms_driver_next_pmu(found, &pmu)) {
+	while (pms_driver_next_unnamed(found, &pmu)) {
 		raw_spin_lock_irq(&lock);
 		for_each_possible_cpu(i)
 			adopt(&pmu, i);

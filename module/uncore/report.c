@@ -41,9 +41,9 @@ void pms_report_ctx(enum pms_ctx_change change, const struct pms_ctx_fact *fact)
 		break;
 	}
 
-	pms_debug("uncore_ctx_%s: pmu=%s cpu=%d domain=%d id=%u owner=%d refcnt=%d cpus=%*pbl%s\n",
+	pms_debug("uncore_ctx_%s: pmu=%s cpu=%d domain=%d id=%u owner=%d refcnt=%d cpus=%s%s\n",
 		  change_names[change], fact->pmu, fact->cpu, fact->domain, fact->id,
-		  fact->owner, fact->refcnt, cpumask_pr_args(fact->cpus), extra);
+		  fact->owner, fact->refcnt, fact->cpus, extra);
 }
 
 void pms_report_violation(const struct pms_finding *finding, bool warn)

@@ -3,13 +3,10 @@
 #ifndef PMS_REPORT_H
 #define PMS_REPORT_H
 
-#include <linux/cpumask.h>
-
 #include "kernel/holder.h"
 #include "uncore/rules.h"
 #include "uncore/writer.h"
 
-#define PMS_MAX_CPU_LIST	1024
 #define PMS_WRITER_LEN		128
 #define PMS_SENTENCE		"expected %s, but found %s; %s"
 
@@ -32,7 +29,7 @@ struct pms_ctx_fact {
 	u32 id;
 	int owner, prev_owner;
 	int refcnt;
-	const struct cpumask *cpus;
+	const char *cpus;		/* as a list */
 };
 
 /* What the driver made of a request. */
@@ -67,11 +64,6 @@ struct pms_write_fact {
 	enum pms_writer by;
 	char writer[PMS_WRITER_LEN];
 };
-
-static inline int pms_cpu_list_size(const struct cpumask *cpus)
-{
-	return min(snprintf(NULL, 0, "%*pbl", cpumask_pr_args(cpus)) + 1, PMS_MAX_CPU_LIST);
-}
 
 void pms_report_ctx(enum pms_ctx_change change, const struct pms_ctx_fact *fact);
 void pms_report_violation(const struct pms_finding *finding, bool warn);

@@ -25,7 +25,7 @@ DECLARE_EVENT_CLASS(uncore_ctx,
 		__field(int, owner)
 		__field(int, prev_owner)
 		__field(int, refcnt)
-		__dynamic_array(char, cpus, pms_cpu_list_size(fact->cpus))
+		__string(cpus, fact->cpus)
 	),
 
 	TP_fast_assign(
@@ -36,8 +36,7 @@ DECLARE_EVENT_CLASS(uncore_ctx,
 		__entry->owner = fact->owner;
 		__entry->prev_owner = fact->prev_owner;
 		__entry->refcnt = fact->refcnt;
-		snprintf(__get_str(cpus), __get_dynamic_array_len(cpus), "%*pbl",
-			 cpumask_pr_args(fact->cpus));
+		pms_assign_str(cpus, fact->cpus);
 	),
 
 	TP_printk("pmu=%s cpu=%d domain=%d id=%u owner=%d refcnt=%d cpus=%s",
