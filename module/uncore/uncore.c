@@ -144,8 +144,15 @@ static int review(void)
 	return pms_verdict_renew(&driver);
 }
 
+static atomic_t review_due;
+
+/* It waits for the hotplug lock, so one review covers all the steps of an operation. */
 static void review_now(struct work_struct *work)
 {
+	cpus_read_lock();
+	atomic_xchg(&review_due, false);
+	cpus_read_unlock();
+
 	mutex_lock(&lock);
 	review();
 	mutex_unlock(&lock);
@@ -153,10 +160,11 @@ static void review_now(struct work_struct *work)
 
 static DECLARE_WORK(review_work, review_now);
 
-/* The work waits for the hotplug lock, and so sees the whole operation done. */
+/* Both exchanges are full barriers: a review that is due sees what came before this. */
 static void review_soon(void)
 {
-	queue_work(queue, &review_work);
+	if (!atomic_xchg(&review_due, true))
+		queue_work(queue, &review_work);
 }
 
 /* A patched copy may have a longer name, to stand beside the built-in driver. */
@@ -168,7 +176,7 @@ static bool is_driver(const struct module *mod)
 /* A kernel breakpoint takes CAP_SYS_ADMIN, which the worker has and the caller may not. */
 static void review_and_wait(void)
 {
-	review_soon();
+	queue_work(queue, &review_work);
 	flush_work(&review_work);
 }
 
