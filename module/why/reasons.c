@@ -180,13 +180,16 @@ const struct pms_reason *pms_reason_at(unsigned int index)
 
 const struct pms_reason *pms_reasons_init(void)
 {
-	struct pms_reason *row;
+	struct pms_reason *row, *bad = NULL;
 	long index;
 
-	for (index = 0; (row = find(&at_no_stage, index)); index++)
-		if (!pms_template_parse(&row->detail) || !pms_template_parse(&row->fix))
-			break;
-	return row;
+	for (index = 0; (row = find(&at_no_stage, index)); index++) {
+		if (!pms_template_parse(&row->detail))
+			bad = row;
+		if (!pms_template_parse(&row->fix))
+			bad = row;
+	}
+	return bad;
 }
 
 const char *pms_certainty_name(enum pms_certainty certainty)

@@ -19,7 +19,7 @@ struct pms_reason {
 	struct pms_template detail, fix;
 };
 
-/* Parses the sentences. Returns the first reason that has a bad one, or NULL. */
+/* Parses all the sentences. Returns a reason that has a bad one, or NULL. */
 const struct pms_reason *pms_reasons_init(void);
 
 /* Never NULL: the last reason is "unknown". */

@@ -63,11 +63,11 @@ bool pms_template_parse(struct pms_template *template)
 
 static u64 read_number(const struct fact *fact, const void *place)
 {
-	if (fact->size == sizeof(u16))
-		return *(const u16 *)place;
+	if (fact->size == sizeof(u32))
+		return fact->form == SIGNED ? (u64)*(const int *)place : *(const u32 *)place;
 	if (fact->size == sizeof(u64))
 		return *(const u64 *)place;
-	return fact->form == SIGNED ? (u64)*(const int *)place : *(const u32 *)place;
+	return fact->size == sizeof(u16) ? *(const u16 *)place : *(const u8 *)place;
 }
 
 static char *put_fact(char *at, const char *end, const struct pms_piece *piece,
