@@ -12,14 +12,13 @@ noinline char *pms_put_bytes(char *at, const char *end, const char *bytes, size_
 	return at + length;
 }
 
+#define TEN(d)	d "0" d "1" d "2" d "3" d "4" d "5" d "6" d "7" d "8" d "9"
+
+/* Two digits at a time, from a table of "00" to "99". */
 char *pms_put_decimal(char *at, const char *end, u64 number)
 {
-	static const char pairs[] =
-		"0001020304050607080910111213141516171819"
-		"2021222324252627282930313233343536373839"
-		"4041424344454647484950515253545556575859"
-		"6061626364656667686970717273747576777879"
-		"8081828384858687888990919293949596979899";
+	static const char pairs[] = TEN("0") TEN("1") TEN("2") TEN("3") TEN("4")
+				    TEN("5") TEN("6") TEN("7") TEN("8") TEN("9");
 	char digits[sizeof("18446744073709551615")], *first = digits + sizeof(digits);
 
 	do {

@@ -253,7 +253,7 @@ static void leave(struct entry *entry, unsigned int cpu)
 	drop_cpu(entry, cpu, entry->refcnt == 1);
 }
 
-static void for_each_pmu(void (*step)(const struct pms_pmu *, unsigned int), unsigned int cpu)
+static void step_each_pmu(void (*step)(const struct pms_pmu *, unsigned int), unsigned int cpu)
 {
 	struct pms_pmu pmu = {};
 	unsigned long flags;
@@ -264,7 +264,7 @@ static void for_each_pmu(void (*step)(const struct pms_pmu *, unsigned int), uns
 	raw_spin_unlock_irqrestore(&lock, flags);
 }
 
-static void for_each_entry_of(void (*step)(struct entry *, unsigned int), unsigned int cpu)
+static void step_each_entry(void (*step)(struct entry *, unsigned int), unsigned int cpu)
 {
 	struct entry *entry, *next;
 	unsigned long flags;
@@ -278,22 +278,22 @@ static void for_each_entry_of(void (*step)(struct entry *, unsigned int), unsign
 
 void pms_ledger_joined(unsigned int cpu)
 {
-	for_each_pmu(join, cpu);
+	step_each_pmu(join, cpu);
 }
 
 void pms_ledger_moved(unsigned int cpu)
 {
-	for_each_entry_of(move, cpu);
+	step_each_entry(move, cpu);
 }
 
 void pms_ledger_leaving(unsigned int cpu)
 {
-	for_each_pmu(prepare_to_leave, cpu);
+	step_each_pmu(prepare_to_leave, cpu);
 }
 
 void pms_ledger_left(unsigned int cpu)
 {
-	for_each_entry_of(leave, cpu);
+	step_each_entry(leave, cpu);
 }
 
 static void adopt(const struct pms_pmu *pmu, unsigned int cpu)
