@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 TEST_GEN_PROGS := cases stalls events conduct
 TEST_GEN_PROGS_EXTENDED := subject
-HELPERS := cpus files machine pmus undo records loading listening scope \
+HELPERS := cpus files machine pmus rate undo records loading listening scope \
 	jsonl refusals session
 
 LDLIBS += -ljson-c

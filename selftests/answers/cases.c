@@ -8,6 +8,7 @@
 
 #include <kselftest_harness.h>
 
+#include "rate.h"
 #include "refusals.h"
 #include "session.h"
 
@@ -40,14 +41,14 @@ static long wear_down_limit(void)
 	int fd;
 
 	/* Writing the limit back restores what the kernel derives from it. */
-	change_text(SYSCTL("perf_event_max_sample_rate"), "100000");
-	change_text(SYSCTL("perf_cpu_time_max_percent"), "1");
+	change_text(MAX_RATE, "100000");
+	change_text(TIME_PERCENT, "1");
 	fd = open_or_fail(attr, 0, -1, -1);
 	do
-		limit = read_number(SYSCTL("perf_event_max_sample_rate"));
+		limit = read_number(MAX_RATE);
 	while (limit >= WANTED_HZ && time(NULL) < end);
 	close(fd);
-	return read_number(SYSCTL("perf_event_max_sample_rate"));
+	return freeze_max_rate();
 }
 
 TEST_F(cases, the_kernel_has_lowered_its_own_limit)
@@ -187,13 +188,14 @@ static json_object *explain_perf(int *status, const char *arguments)
 
 TEST_F(cases, perf_record_cannot_sample_the_l3)
 {
-	json_object *line;
+	json_object *lines, *line;
 	int status;
 
 	NEED_PERF();
 	NEED(exists(PMU_DIR "/amd_l3"), "needs amd_l3");
-	line = only(with(explain_perf(&status, "record -o /dev/null -a -e amd_l3/event=4/ true"),
-			 "reason", "cannot-sample"));
+	/* A period, since the kernel may lower its limit on frequencies after perf has read it. */
+	lines = explain_perf(&status, "record -o /dev/null -a -c 100000 -e amd_l3/event=4/ true");
+	line = only(with(lines, "reason", "cannot-sample"));
 	EXPECT_NE(0, status);
 	EXPECT_STREQ("perf", text_of(line, "comm"));
 	EXPECT_STREQ("EOPNOTSUPP", text_of(line, "errno"));

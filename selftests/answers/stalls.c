@@ -11,6 +11,7 @@
 
 #include <kselftest_harness.h>
 
+#include "rate.h"
 #include "session.h"
 
 #define CGROUPS		"/sys/fs/cgroup"
@@ -286,7 +287,7 @@ TEST_F(stalls, each_has_its_reason_and_its_control_has_none)
 	make_cgroup();
 	/* The guardian brings it back, should a plot die while it is offline. */
 	set_online(last_cpu(&cpus), true);
-	change_text(SYSCTL("perf_event_max_sample_rate"), "1");
+	change_text(MAX_RATE, "1");
 	why = start_why("", "-a");
 	for (size_t i = 0; i < ARRAY_SIZE(plots); i++) {
 		faulty[i] = play(&plots[i], true);

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 TEST_GEN_PROGS := owners strain
-HELPERS := cpus files machine pmus undo records loading listening scope jsonl report
+HELPERS := cpus files machine pmus rate undo records loading listening scope jsonl report
 LDLIBS += -ljson-c
 
 include $(KSELFTEST)/lib.mk

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include "jsonl.h"
+#include "rate.h"
 #include "report.h"
 
 #define OUTPUT	"/tmp/pmi.json"
@@ -59,8 +60,8 @@ int wait_for(pid_t pid)
 
 void hold_sample_rate(void)
 {
-	change_text(SYSCTLS "perf_event_max_sample_rate", "100000");
-	change_text(SYSCTLS "perf_cpu_time_max_percent", "0");
+	change_text(MAX_RATE, "100000");
+	freeze_max_rate();
 }
 
 void set_watchdog(bool on)

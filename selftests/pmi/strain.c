@@ -4,6 +4,7 @@
 
 #include <kselftest_harness.h>
 
+#include "rate.h"
 #include "report.h"
 
 #define WINDOWS		3
@@ -161,9 +162,9 @@ TEST_F(strain, a_lowered_sample_rate_is_told)
 {
 	struct report report;
 
-	write_text(SYSCTLS "perf_cpu_time_max_percent", "1");
+	write_text(TIME_PERCENT, "1");
 	open_cycles(1000000);
-	while (read_number(SYSCTLS "perf_event_max_sample_rate") == 100000)
+	while (read_number(MAX_RATE) == 100000)
 		usleep(10000);
 	report = finish_pmi(start_pmi("-d 0.1"), 0);
 	EXPECT_NE(NULL, find_line(&report, -1, "detail", "took too long\" has lowered"));

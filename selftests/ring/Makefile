@@ -4,7 +4,7 @@ LOCAL_HELPERS := $(basename $(filter $(patsubst %.h,%.c,$(wildcard *.h)),$(wildc
 
 TEST_GEN_PROGS := $(filter-out $(LOCAL_HELPERS),$(basename $(sort $(wildcard *.c))))
 TEST_PROGS := $(wildcard *.sh)
-HELPERS := cpus files undo $(LOCAL_HELPERS)
+HELPERS := cpus files rate undo $(LOCAL_HELPERS)
 
 CFLAGS += -O2 $(KHDR_INCLUDES)
 LDLIBS += -pthread

@@ -9,9 +9,7 @@
 
 #include "delivery.h"
 #include "fixture.h"
-
-#define MAX_RATE	"/proc/sys/kernel/perf_event_max_sample_rate"
-#define TIME_PERCENT	"/proc/sys/kernel/perf_cpu_time_max_percent"
+#include "rate.h"
 
 #define PER_TICK	3
 #define ROUNDS		10
@@ -41,6 +39,8 @@ FIXTURE_SETUP(throttle)
 	hz = (1000000000 + tick.tv_nsec / 2) / tick.tv_nsec;
 	self->rate = PER_TICK * hz;
 	change_text(MAX_RATE, format("%ld", self->rate));
+	if (in_lab())
+		freeze_max_rate();
 
 	move_to_cpu(0, usable_cpu(0));
 	self->attr = clock_attr(tick.tv_nsec / (8 * PER_TICK));

@@ -16,6 +16,7 @@
 
 #include <kselftest.h>
 
+#include "rate.h"
 #include "scope.h"
 
 #define STEPS_PER_HALF	2
@@ -279,7 +280,7 @@ int main(void)
 	ksft_print_msg("SEED=%u LOADS=%ld\n", seed, loads);
 
 	/* A slow kernel would otherwise lower the sample rate until the PMIs stop. */
-	change_text("/proc/sys/kernel/perf_cpu_time_max_percent", "0");
+	freeze_max_rate();
 	for (int cpu = 1; cpu < nr_cpus; cpu++)
 		set_online(cpu, true);
 	load_driver("stock");

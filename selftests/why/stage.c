@@ -15,6 +15,7 @@
 
 #include "programs.h"
 #include "props.h"
+#include "rate.h"
 #include "request.h"
 #include "scope.h"
 #include "stage.h"
@@ -128,7 +129,7 @@ static void read_numbers(void)
 		fail("cannot read kprobes' blacklist: %m");
 	fclose(blacklist);
 	props.blacklisted_code = (long)strtoul(line, NULL, 0);
-	props.max_rate = read_number("/proc/sys/kernel/perf_event_max_sample_rate");
+	props.max_rate = freeze_max_rate();
 	props.max_stack = read_number("/proc/sys/kernel/perf_event_max_stack");
 	props.kprobe = read_number(PMU_DIR "/kprobe/type");
 	props.uprobe = read_number(PMU_DIR "/uprobe/type");
