@@ -185,6 +185,15 @@ TEST_F(why, a_hostile_name_stays_text_in_json_and_in_the_list)
 	EXPECT_NE(NULL, strstr(table, format("%s[%d]", ESCAPED, getpid())));
 }
 
+static long sum_of_counts(json_object *lines)
+{
+	long sum = 0;
+
+	for (int i = 0; i < count_of(lines); i++)
+		sum += number_of(json_object_array_get_idx(lines, i), "count");
+	return sum;
+}
+
 TEST_F(why, feature_probes_are_only_counted)
 {
 	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE, .disabled = 1 };
@@ -198,18 +207,10 @@ TEST_F(why, feature_probes_are_only_counted)
 
 	/* Nothing follows the last one, and a busy machine may hold up a few more. */
 	probes = number_of(only(with(lines, "note", "feature-probes")), "count");
-	told = number_of(only(with(lines, "reason", "never-enabled")), "count");
+	told = sum_of_counts(with(lines, "reason", "never-enabled"));
 	EXPECT_EQ(20, probes + told);
+	EXPECT_GT(told, 0);
 	EXPECT_GT(probes, told);
-}
-
-static long sum_of_counts(json_object *lines)
-{
-	long sum = 0;
-
-	for (int i = 0; i < count_of(lines); i++)
-		sum += number_of(json_object_array_get_idx(lines, i), "count");
-	return sum;
 }
 
 TEST_F(why, a_flood_folds_and_what_is_lost_is_counted)
