@@ -8,8 +8,6 @@
 #include "jsonl.h"
 #include "scope.h"
 
-#define SYSCTL(name)	"/proc/sys/kernel/" name
-
 #define CLOCK(...) \
 	((struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE, __VA_ARGS__ })
 #define L3(...) \

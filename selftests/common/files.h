@@ -5,6 +5,8 @@
 
 #include <stdbool.h>
 
+#define SYSCTL(name) "/proc/sys/kernel/" name
+
 #define PRINTF(n) __attribute__((format(printf, n, n + 1)))
 
 char *format(const char *fmt, ...) PRINTF(1);

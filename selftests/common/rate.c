@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "files.h"
 #include "rate.h"
 
 long freeze_max_rate(void)

@@ -3,8 +3,10 @@
 #ifndef RATE_H
 #define RATE_H
 
-#define MAX_RATE	"/proc/sys/kernel/perf_event_max_sample_rate"
-#define TIME_PERCENT	"/proc/sys/kernel/perf_cpu_time_max_percent"
+#include "files.h"
+
+#define MAX_RATE	SYSCTL("perf_event_max_sample_rate")
+#define TIME_PERCENT	SYSCTL("perf_cpu_time_max_percent")
 
 /*
  * The kernel lowers the limit after any slow NMI, and in the lab the watchdog's are slow

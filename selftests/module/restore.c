@@ -4,7 +4,7 @@
 
 #include "scope.h"
 
-#define SYSCTL "/proc/sys/kernel/perf_event_mlock_kb"
+#define MLOCK_KB SYSCTL("perf_event_mlock_kb")
 
 FIXTURE(restore) {
 };
@@ -29,7 +29,7 @@ FIXTURE_TEARDOWN(restore)
 
 static char *machine_state(void)
 {
-	return format("%s %s", read_text(CPU_DIR "/online"), read_text(SYSCTL));
+	return format("%s %s", read_text(CPU_DIR "/online"), read_text(MLOCK_KB));
 }
 
 static void disrupt_and_die(int signal)
@@ -39,7 +39,7 @@ static void disrupt_and_die(int signal)
 
 	setpgrp();
 	set_online(last_cpu(&online), false);
-	change_text(SYSCTL, "1234");
+	change_text(MLOCK_KB, "1234");
 	if (!strcmp(before, machine_state()))
 		_exit(KSFT_SKIP);
 	if (signal)

@@ -81,7 +81,7 @@ TEST_F_TIMEOUT(owners, the_watchdog_is_named_on_the_busy_cpu_and_its_fix_stops_i
 	before = interrupts_on(BUSY_CPU, "NMI");
 	EXPECT_EQ(0, finish_pmi(start_pmi("-C 2 -d 1.5"), 0).status);
 	EXPECT_EQ(before, interrupts_on(BUSY_CPU, "NMI"));
-	EXPECT_STREQ("1", read_text(SYSCTLS "nmi_watchdog"));
+	EXPECT_STREQ("1", read_text(SYSCTL("nmi_watchdog")));
 }
 
 TEST_F_TIMEOUT(owners, without_the_module_the_watchdog_is_inferred, 60)
@@ -134,7 +134,7 @@ TEST_F_TIMEOUT(owners, four_sources_at_once_each_get_their_own, 120)
 	for (int i = 0; i < 2; i++)
 		EXPECT_EQ(0, wait_for(recorders[i]));
 	write_text("/sys/module/ticker/parameters/stop", "1");
-	write_text(SYSCTLS "nmi_watchdog", "0");
+	write_text(SYSCTL("nmi_watchdog"), "0");
 	ticks = read_number("/sys/module/ticker/parameters/ticks");
 	report = finish_pmi(pmi, SIGINT);
 

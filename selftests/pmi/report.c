@@ -67,10 +67,10 @@ void hold_sample_rate(void)
 void set_watchdog(bool on)
 {
 	/* A host that keeps the guest waiting for two seconds would look like a soft lockup. */
-	change_text(SYSCTLS "soft_watchdog", "0");
-	change_text(SYSCTLS "watchdog_cpumask", format_cpus(&machine()->cpus));
-	change_text(SYSCTLS "watchdog_thresh", "1");
-	change_text(SYSCTLS "nmi_watchdog", on ? "1" : "0");
+	change_text(SYSCTL("soft_watchdog"), "0");
+	change_text(SYSCTL("watchdog_cpumask"), format_cpus(&machine()->cpus));
+	change_text(SYSCTL("watchdog_thresh"), "1");
+	change_text(SYSCTL("nmi_watchdog"), on ? "1" : "0");
 }
 
 int open_cycles(unsigned long long period)

@@ -11,7 +11,6 @@
 #define BUSY_CPU	2
 #define IDLE_CPU	3
 #define ERRORS		"/tmp/pmi.errors"
-#define SYSCTLS		"/proc/sys/kernel/"
 
 #define NEED_ISOLATION()							\
 	do {									\

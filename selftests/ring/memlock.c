@@ -12,8 +12,8 @@
 #include "delivery.h"
 #include "fixture.h"
 
-#define PARANOID	"/proc/sys/kernel/perf_event_paranoid"
-#define MLOCK_KB	"/proc/sys/kernel/perf_event_mlock_kb"
+#define PARANOID	SYSCTL("perf_event_paranoid")
+#define MLOCK_KB	SYSCTL("perf_event_mlock_kb")
 
 /* The data pages of an ordinary ring, and its cost. */
 #define DATA		4

@@ -8,7 +8,7 @@
 
 static long complaints(void)
 {
-	return read_number("/proc/sys/kernel/tainted") & (TAINT_DIE | TAINT_WARN);
+	return read_number(SYSCTL("tainted")) & (TAINT_DIE | TAINT_WARN);
 }
 
 /* In 2016: perf stat -a -e amd_nb/config=0x37,config1=0x20/ /bin/ls */

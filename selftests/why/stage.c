@@ -130,7 +130,7 @@ static void read_numbers(void)
 	fclose(blacklist);
 	props.blacklisted_code = (long)strtoul(line, NULL, 0);
 	props.max_rate = freeze_max_rate();
-	props.max_stack = read_number("/proc/sys/kernel/perf_event_max_stack");
+	props.max_stack = read_number(SYSCTL("perf_event_max_stack"));
 	props.kprobe = read_number(PMU_DIR "/kprobe/type");
 	props.uprobe = read_number(PMU_DIR "/uprobe/type");
 	props.l3 = read_number(PMU_DIR "/amd_l3/type");
