@@ -80,6 +80,28 @@ static void sentences_name_real_facts_and_fit_at_their_longest(void **state)
 	}
 }
 
+static void one_bad_sentence_spares_those_after_it(void **state)
+{
+	struct pms_reason *first = (struct pms_reason *)pms_reason_at(0), was_first = *first;
+	struct pms_reason *next = (struct pms_reason *)pms_reason_at(1), was_next = *next;
+	struct pms_request request = { .cpu = 3 };
+	const struct pms_reason *blamed;
+	struct pms_sentence fix, detail;
+
+	first->detail = (struct pms_template){ "{nonsense}" };
+	first->fix = (struct pms_template){ "leave CPU {cpu}" };
+	next->detail = (struct pms_template){ "CPU {cpu} is busy" };
+	blamed = pms_reasons_init();
+	pms_template_spell(&fix, &first->fix, &request);
+	pms_template_spell(&detail, &next->detail, &request);
+	*first = was_first;
+	*next = was_next;
+
+	assert_ptr_equal(first, blamed);
+	assert_string_equal("leave CPU 3", fix.text);
+	assert_string_equal("CPU 3 is busy", detail.text);
+}
+
 static void facts_are_spelled_signed_unsigned_or_in_hex(void **state)
 {
 	struct pms_request request = {
@@ -215,6 +237,7 @@ int main(void)
 	const struct CMUnitTest reasons[] = {
 		cmocka_unit_test(ids_are_lower_case_words_with_hyphens),
 		cmocka_unit_test(sentences_name_real_facts_and_fit_at_their_longest),
+		cmocka_unit_test(one_bad_sentence_spares_those_after_it),
 		cmocka_unit_test(facts_are_spelled_signed_unsigned_or_in_hex),
 		cmocka_unit_test(unknown_unclosed_or_surplus_facts_are_refused),
 		cmocka_unit_test(a_fact_may_stand_anywhere_and_a_long_sentence_is_cut),
