@@ -191,6 +191,13 @@ json()
 	says malformed "not the module's text"
 }
 
+@test "endless text is refused at the limit, under a cap on memory and time" {
+	ln -sf /dev/stdin "$files/uncore"
+	run -2 --separate-stderr prlimit --as=$((512 << 20)) --cpu=20 \
+		pmuscope map --debugfs "$debugfs" < <(yes 2>/dev/null 3>&-)
+	says unreadable 'past the limit of 256 MiB'
+}
+
 @test "control characters and stray bytes are spelt out" {
 	sed -i 's/amd_df/a\x1b[2J\xff%n"/; s/G5/\x9b/; s/built-in/\x07/' "$files"/*
 	map 0
