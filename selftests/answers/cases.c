@@ -114,8 +114,8 @@ TEST_F(cases, another_process_has_spent_the_locked_memory)
 	struct session why;
 
 	NEED_DISRUPTIVE();
-	change_text(SYSCTL("perf_event_paranoid"), "2");
-	change_text(SYSCTL("perf_event_mlock_kb"), "516");
+	change_text(PARANOID_FILE, "2");
+	change_text(MLOCK_KB, "516");
 	hoarder = map_rings("hoarder", NOBODY, INT_MAX, &hoard);
 	map_rings("stranger", NOBODY - 1, 1, &other);
 	ASSERT_GT(other, 0);

@@ -43,7 +43,7 @@ TEST_F(why, under_sudo_the_command_keeps_its_user_output_and_status)
 	char *output, *findings;
 	json_object *line;
 
-	NEED(read_number(SYSCTL("perf_event_paranoid")) > 2, "needs perf_event_paranoid 3");
+	NEED(read_number(PARANOID_FILE) > 2, "needs perf_event_paranoid 3");
 	output = run(&status, "SUDO_UID=%d pmuscope why --json -- %s %s 2>/dev/fd/%d", NOBODY,
 		     helper_path(), "fork hello refuse=500 exit=42", errors);
 	findings = read_text(format("/dev/fd/%d", errors));

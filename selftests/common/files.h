@@ -5,7 +5,9 @@
 
 #include <stdbool.h>
 
-#define SYSCTL(name) "/proc/sys/kernel/" name
+#define SYSCTL(name)	"/proc/sys/kernel/" name
+#define PARANOID_FILE	SYSCTL("perf_event_paranoid")
+#define MLOCK_KB	SYSCTL("perf_event_mlock_kb")
 
 #define PRINTF(n) __attribute__((format(printf, n, n + 1)))
 

@@ -80,7 +80,7 @@ TEST_F(lifecycle, an_ordinary_user_cannot_arm_probes_through_perf)
 	};
 
 	NEED_DISRUPTIVE();
-	change_text(SYSCTL("perf_event_paranoid"), "2");
+	change_text(PARANOID_FILE, "2");
 	EXPECT_EQ(0, close(open_attr(&attr, 0, -1, -1)));
 	ASSERT_EQ(0, setuid(NOBODY));
 	EXPECT_EQ(-EPERM, open_attr(&attr, 0, -1, -1));

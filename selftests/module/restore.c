@@ -4,8 +4,6 @@
 
 #include "scope.h"
 
-#define MLOCK_KB SYSCTL("perf_event_mlock_kb")
-
 FIXTURE(restore) {
 };
 

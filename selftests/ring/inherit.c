@@ -105,7 +105,7 @@ TEST_F(ring, cpu_ring_records_every_task_on_its_cpu_only)
 TEST(cpu_ring_needs_privilege)
 {
 	NEED_PERF();
-	NEED(read_number(SYSCTL("perf_event_paranoid")) > 0,
+	NEED(read_number(PARANOID_FILE) > 0,
 	     "needs a kernel.perf_event_paranoid above 0");
 	NEED(become_stranger(), "needs root, to change its uid");
 	EXPECT_EQ(-EACCES, try_event(dummy_attr(), -1, usable_cpu(0), -1, 0));

@@ -12,9 +12,6 @@
 #include "delivery.h"
 #include "fixture.h"
 
-#define PARANOID	SYSCTL("perf_event_paranoid")
-#define MLOCK_KB	SYSCTL("perf_event_mlock_kb")
-
 /* The data pages of an ordinary ring, and its cost. */
 #define DATA		4
 #define COST		(DATA + 1)
@@ -34,7 +31,7 @@ FIXTURE_SETUP(memlock)
 
 	NEED_ROOT();
 	NEED_PERF();
-	NEED(read_number(PARANOID) >= 0, "needs a kernel.perf_event_paranoid of 0 or more");
+	NEED(read_number(PARANOID_FILE) >= 0, "needs a kernel.perf_event_paranoid of 0 or more");
 	self->allowance = read_number(MLOCK_KB) / (PAGE / 1024) * CPU_COUNT(&online);
 	NEED(self->allowance >= 2 * COST, "needs a larger kernel.perf_event_mlock_kb");
 	self->too_many = 1;
@@ -190,7 +187,7 @@ TEST_F(memlock, paranoid_of_minus_one_lifts_the_limit)
 	struct ring ring;
 
 	NEED_DISRUPTIVE();
-	change_text(PARANOID, "-1");
+	change_text(PARANOID_FILE, "-1");
 	DROP_PRIVILEGE();
 	EXPECT_EQ(0, try_map(&ring, self->fd, RW_FORWARD, self->too_many));
 	EXPECT_EQ(self->too_many + 1 - self->allowance, pinned());

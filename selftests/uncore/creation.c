@@ -85,7 +85,7 @@ TEST_F(uncore, config_bits_outside_the_format_are_not_refused)
 
 TEST_F(uncore, user_without_privilege_is_eacces_unless_the_sysctl_allows_it)
 {
-	bool allowed = read_number(SYSCTL("perf_event_paranoid")) <= 0;
+	bool allowed = read_number(PARANOID_FILE) <= 0;
 
 	NEED_ROOT();
 	ASSERT_EQ(0, setuid(NOBODY));

@@ -17,7 +17,6 @@
 #include "undo.h"
 
 #define PAGE		4096L
-#define PARANOID_FILE	SYSCTL("perf_event_paranoid")
 #define FILE_MAX_FILE	"/proc/sys/fs/file-max"
 
 /* Held open, since a full file table would keep them from being opened again. */
