@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Checks that the module's probes fire, by calling the functions that they are on. */
 #include <errno.h>
+#include <linux/bpf.h>
 #include <linux/filter.h>
 #include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
@@ -8,19 +9,23 @@
 #include <sched.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "debugfs/file.h"
 #include "trace/known_calls.h"
 #include "util/cpulist.h"
+#include "util/memory.h"
 #include "util/output.h"
 #include "util/privilege.h"
 
@@ -30,13 +35,14 @@
  */
 
 #define IA32_NR_OPEN	336
+#define LINK_TO_EVENT	41	/* BPF_PERF_EVENT, which headers before Linux 5.15 lack */
 #define TIMER_NS	200000
 
 /* What became of a call, unless it failed with an errno. */
 enum {
 	MADE		= -1,
 	IMPOSSIBLE	= -2,	/* for any program: this kernel lacks the function */
-	UNPROVEN	= -3,	/* no call is harmless enough, so the probe only has to be there */
+	UNPROVEN	= -3,	/* no harmless call is open to us, so the probe only has to be there */
 };
 
 /* These all run in one child, in the order of their table. */
@@ -80,6 +86,32 @@ static int disable_event(void)
 	return ioctl(event, PERF_EVENT_IOC_DISABLE, 0) ? errno : MADE;
 }
 
+/* The program does nothing, and the event never runs it. */
+static int link_program(void)
+{
+	const struct bpf_insn code[] = { { BPF_ALU64 | BPF_MOV | BPF_K }, { BPF_JMP | BPF_EXIT } };
+	union bpf_attr attr;
+	int program, link;
+
+	memset(&attr, 0, sizeof(attr));
+	attr.prog_type = BPF_PROG_TYPE_PERF_EVENT;
+	attr.insn_cnt = ARRAY_SIZE(code);
+	attr.insns = (unsigned long)code;
+	attr.license = (unsigned long)"GPL";
+	program = (int)syscall(SYS_bpf, BPF_PROG_LOAD, &attr, sizeof(attr));
+	if (program < 0)
+		return errno == EINVAL || errno == ENOSYS ? IMPOSSIBLE : UNPROVEN;
+
+	memset(&attr, 0, sizeof(attr));
+	attr.link_create.prog_fd = program;
+	attr.link_create.target_fd = event;
+	attr.link_create.attach_type = LINK_TO_EVENT;
+	link = (int)syscall(SYS_bpf, BPF_LINK_CREATE, &attr, sizeof(attr));
+	if (link < 0)
+		return errno == EINVAL ? IMPOSSIBLE : UNPROVEN;
+	return close(link) ? errno : MADE;
+}
+
 static int close_event(void)
 {
 	return close(event) ? errno : MADE;
@@ -94,6 +126,31 @@ static int open_breakpoint(void)
 	if (event < 0)
 		return errno == ENOSPC ? UNPROVEN : errno;
 	return close_event();
+}
+
+/*
+ * A debugger's watchpoint, which is refused for its kernel address. One that was granted would
+ * make the kernel go through all of the CPU's events at each switch to the tracee.
+ */
+static int ask_for_watchpoint(void)
+{
+	pid_t tracee = fork();
+	int status, result;
+
+	if (tracee < 0)
+		return UNPROVEN;
+	if (!tracee) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		_exit(ptrace(PTRACE_TRACEME, 0, NULL, NULL) || raise(SIGSTOP));
+	}
+	if (waitpid(tracee, &status, 0) < 0 || !WIFSTOPPED(status))
+		return UNPROVEN;
+	errno = 0;
+	ptrace(PTRACE_POKEUSER, tracee, offsetof(struct user, u_debugreg), ~0UL << 32 | token);
+	result = errno == EINVAL || errno == ENOSPC ? MADE : UNPROVEN;
+	kill(tracee, SIGKILL);
+	waitpid(tracee, NULL, 0);
+	return result;
 }
 
 static sigjmp_buf no_ia32;
@@ -166,8 +223,11 @@ const struct known_call why_known_calls[] = {
 	{ "perf_mmap",			.make = mmap_ring },
 	{ "perf_mmap_may_split",	.make = split_ring },
 	{ "perf_ioctl",			.make = disable_event },
+	{ "perf_event_set_bpf_prog",	.make = link_program },
 	{ "perf_release",		.make = close_event },
 	{ "hw_breakpoint_arch_parse",	.make = open_breakpoint },
+	{ "perf_event_create_kernel_counter", .make = ask_for_watchpoint },
+	{ "modify_user_hw_breakpoint",	.make = skip_call },
 	{ "__ia32_sys_perf_event_open",	.make = open_as_ia32 },
 	{ "__secure_computing",		"__seccomp_permit_syscall", pass_seccomp_filter },
 	{}
