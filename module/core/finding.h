@@ -29,7 +29,7 @@ struct pms_finding {
 	const char *pmu;	/* "" if it concerns them all */
 	u32 id;			/* of the context, or 0 */
 	int cpu;		/* or -1 */
-	int node;		/* tells apart findings about PMUs that do not exist */
+	int node;		/* tells apart findings about PMUs that do not exist; or -1 */
 	const char *detail;
 	bool past;		/* seen during a hotplug step, and not in the present state */
 	bool quotes_junk;	/* which may be part of a kernel address */

@@ -93,7 +93,9 @@ int pms_judge_pmu(const struct pms_snapshot *snap,
 {
 	struct pms_rule_ctx c = {
 		.snap = snap,
-		.out = { .finding.pmu = snap->name, .report = report, .data = data },
+		.out.finding = { .pmu = snap->name, .node = -1 },
+		.out.report = report,
+		.out.data = data,
 	};
 	size_t cpus = snap->nr_cpus;
 	int *links = kvcalloc(5 * cpus, sizeof(*links), GFP_KERNEL);

@@ -28,14 +28,18 @@ static bool has_looked;
 static bool is_blind;		/* since the last verdict */
 static bool has_doubt;		/* in the verdict that is being added */
 
-/* The CPU to blame can change while a violation stands, but each incident has its own. */
+/*
+ * The CPU to blame can change while a context or a node has a violation. Any other violation,
+ * and each incident, is about its CPU.
+ */
 static struct episode *find_standing(const struct pms_finding *f)
 {
+	bool any_cpu = !f->past && (f->id || f->node >= 0);
 	struct episode *e;
 
 	list_for_each_entry(e, &standing, link)
 		if (e->rule == f->rule && e->id == f->id && e->node == f->node &&
-		    e->past == f->past && (!e->past || e->cpu == f->cpu) && !strcmp(e->pmu, f->pmu))
+		    e->past == f->past && (any_cpu || e->cpu == f->cpu) && !strcmp(e->pmu, f->pmu))
 			return e;
 	return NULL;
 }
@@ -115,7 +119,6 @@ void pms_history_commit(bool is_whole)
 void pms_history_blind(void)
 {
 	is_blind = true;
-	whole_since = ktime_get_boottime();
 }
 
 static void show_time(struct seq_file *m, const char *key, ktime_t time)
@@ -142,10 +145,11 @@ void pms_history_show_start(struct seq_file *m, const struct pms_finding *findin
 
 void pms_history_show(struct seq_file *m)
 {
+	ktime_t now = ktime_get_boottime();
 	const struct episode *e;
 
-	show_time(m, "history since", whole_since);
-	show_time(m, " now", ktime_get_boottime());
+	show_time(m, "history since", is_blind ? now : whole_since);
+	show_time(m, " now", now);
 	seq_putc(m, '\n');
 	list_for_each_entry(e, &healed, link) {
 		seq_printf(m, "%s rule=%s pmu=%s cpu=%d id=%u ", pms_finding_kinds[PMS_HEALED],

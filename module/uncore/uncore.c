@@ -19,6 +19,8 @@
 #include "uncore/verdict.h"
 #include "uncore/watch.h"
 
+#define DRIVER_ABSENT	"driver-absent"
+
 /*
  * Covers all below, and nests outside cpus_read_lock(). The driver's module
  * cannot be freed while it is held, since its last notifier call waits here.
@@ -33,7 +35,7 @@ static struct workqueue_struct *queue;
 static bool driver_absent(void)
 {
 	driver.module = NULL;
-	return pms_cause_set(&cause, "driver-absent",
+	return pms_cause_set(&cause, DRIVER_ABSENT,
 			     "the AMD uncore driver is not loaded or has no PMU; try modprobe amd-uncore");
 }
 
@@ -119,7 +121,7 @@ static void attach(struct module *mod)
 		else
 			attached = understand_driver(mod ? &own.btf : kernel) && follow_driver();
 		/* Without a driver nothing is counted, but this one counts unseen. */
-		if (!attached && driver.module)
+		if (!attached && strcmp(cause.id, DRIVER_ABSENT))
 			pms_history_blind();
 	}
 	mutex_unlock(&lock);

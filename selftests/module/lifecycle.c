@@ -161,6 +161,7 @@ TEST_F(lifecycle, a_step_that_the_probes_did_not_see_is_counted)
 
 TEST_F(lifecycle, without_btf_the_module_loads_and_says_so)
 {
+	char *history;
 	int status;
 
 	rmmod("pmuscope");
@@ -170,6 +171,10 @@ TEST_F(lifecycle, without_btf_the_module_loads_and_says_so)
 	EXPECT_STREQ("", scope_file("uncore"));
 	EXPECT_NE(NULL, strstr(run(&status, "pmuscope map 2>&1"), "CONFIG_DEBUG_INFO_BTF"));
 	EXPECT_EQ(2, status);
+
+	/* No rule has been checked, so the history covers no time. */
+	history = scope_file("history");
+	EXPECT_STREQ(field(history, "now"), field(history, "since"));
 }
 
 TEST_HARNESS_MAIN

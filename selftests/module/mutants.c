@@ -69,4 +69,29 @@ TEST_F(mutant, breaks_the_expected_rule)
 	close(event);
 }
 
+FIXTURE_WITH_UNDO(history) {
+};
+
+FIXTURE_SETUP(history)
+{
+	NEED_DRIVER("no_context");
+	load_pmuscope("");
+}
+
+/* Their rule and PMU are the same, and no context tells them apart. */
+TEST_F(history, has_each_cache_that_lacked_a_context)
+{
+	int caches = 0;
+
+	for_each_cpu_in(cpu, &machine()->cpus) {
+		cpu_set_t cpus = siblings(UNIT_CACHE, cpu);
+
+		caches += cpu == next_cpu(&cpus, -1);
+	}
+	ASSERT_GT(caches, 1);
+	load_driver("no_context");
+	unload_driver();
+	EXPECT_EQ(caches, count_with(scope_file("history"), "past rule=sharing pmu=amd_l3 "));
+}
+
 TEST_HARNESS_MAIN
