@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A run that something has kept from seeing says so, and switching ftrace off harms nothing. */
+#include <linux/seccomp.h>
 #include <sys/mount.h>
 
 #include "harness.h"
+#include "refusals.h"
 #include "session.h"
 
 #define FTRACE		SYSCTL("ftrace_enabled")
@@ -102,6 +104,26 @@ TEST_F(misses, make_only_their_own_part_incomplete)
 		    copy);
 		EXPECT_EQ(i, count_of(with(stop_why(&why), "type", "problem")));
 	}
+}
+
+FIXTURE_WITH_UNDO(filter) {
+};
+
+FIXTURE_SETUP(filter)
+{
+	NEED_MODULE();
+	load_pmuscope("");
+}
+
+/* As under systemd's SystemCallFilter=, which kills for a call that it denies. */
+TEST_F(filter, that_kills_for_bpf_and_ptrace_leaves_a_run_complete)
+{
+	int status;
+
+	forbid_call(SYS_bpf, SECCOMP_RET_KILL_PROCESS);
+	forbid_call(SYS_ptrace, SECCOMP_RET_KILL_PROCESS);
+	EXPECT_STREQ("pmuscope saw no refusal and no stalled event.",
+		     run(&status, "pmuscope why -- true 2>&1"));
 }
 
 FIXTURE_WITH_UNDO(ftrace) {

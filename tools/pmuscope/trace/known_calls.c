@@ -42,7 +42,7 @@
 enum {
 	MADE		= -1,
 	IMPOSSIBLE	= -2,	/* for any program: this kernel lacks the function */
-	UNPROVEN	= -3,	/* no harmless call is open to us, so the probe only has to be there */
+	UNPROVEN	= -3,	/* we have no harmless call, so the probe only has to be there */
 };
 
 /* These all run in one child, in the order of their table. */
@@ -110,6 +110,19 @@ static int link_program(void)
 	if (link < 0)
 		return errno == EINVAL ? IMPOSSIBLE : UNPROVEN;
 	return close(link) ? errno : MADE;
+}
+
+/* In a child of its own, since a filter that allows perf may still kill for bpf(). */
+static int link_program_apart(void)
+{
+	pid_t child = fork();
+	int status;
+
+	if (!child)
+		_exit(link_program() - UNPROVEN);
+	if (child < 0 || waitpid(child, &status, 0) < 0 || !WIFEXITED(status))
+		return UNPROVEN;
+	return WEXITSTATUS(status) + UNPROVEN;
 }
 
 static int close_event(void)
@@ -223,7 +236,7 @@ const struct known_call why_known_calls[] = {
 	{ "perf_mmap",			.make = mmap_ring },
 	{ "perf_mmap_may_split",	.make = split_ring },
 	{ "perf_ioctl",			.make = disable_event },
-	{ "perf_event_set_bpf_prog",	.make = link_program },
+	{ "perf_event_set_bpf_prog",	.make = link_program_apart },
 	{ "perf_release",		.make = close_event },
 	{ "hw_breakpoint_arch_parse",	.make = open_breakpoint },
 	{ "perf_event_create_kernel_counter", .make = ask_for_watchpoint },
