@@ -23,8 +23,9 @@ INSTALLED=$(realpath "$INSTALLED")
 tar -c --exclude=./{.git,build,pmuscope.ko} . | tar -x -C "$copy" && cd "$copy" || exit
 
 # The test programs come ready built, since compiling them here would take half an hour.
+# All files get the same time, or make would find some helper newer than its program.
 mkdir build && cp -a "$INSTALLED"/../{framework,selftests} build || exit
-find build -type f -exec touch {} +
+find build -type f -exec touch -r build {} +
 
 # Nothing that the lab provides may help.
 unset "${!LAB_@}" PMUSCOPE_KO DISRUPTIVE
