@@ -126,6 +126,17 @@ TEST_F(filter, that_kills_for_bpf_and_ptrace_leaves_a_run_complete)
 		     run(&status, "pmuscope why -- true 2>&1"));
 }
 
+/* As in a container, whose default filter answers with an errno. */
+TEST_F(filter, that_refuses_bpf_and_ptrace_leaves_a_run_complete)
+{
+	int status;
+
+	forbid_call(SYS_bpf, SECCOMP_RET_ERRNO | EPERM);
+	forbid_call(SYS_ptrace, SECCOMP_RET_ERRNO | EPERM);
+	EXPECT_STREQ("pmuscope saw no refusal and no stalled event.",
+		     run(&status, "pmuscope why -- true 2>&1"));
+}
+
 FIXTURE_WITH_UNDO(ftrace) {
 };
 

@@ -10,6 +10,7 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <stddef.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -112,17 +113,34 @@ static int link_program(void)
 	return close(link) ? errno : MADE;
 }
 
+/* BPF links to events came with Linux 5.15. This function of theirs cannot be inlined away. */
+static bool kernel_lacks_links(void)
+{
+	FILE *symbols = fopen("/proc/kallsyms", "re");
+	bool found = false;
+	char line[256];
+
+	if (!symbols)
+		return false;
+	while (!found && fgets(line, sizeof(line), symbols))
+		found = strstr(line, " bpf_perf_link_release");
+	/* A container may have put an empty file there. */
+	found = found || !ftell(symbols);
+	fclose(symbols);
+	return !found;
+}
+
 /* In a child of its own, since a filter that allows perf may still kill for bpf(). */
 static int link_program_apart(void)
 {
 	pid_t child = fork();
-	int status;
+	int status, result = UNPROVEN;
 
 	if (!child)
 		_exit(link_program() - UNPROVEN);
-	if (child < 0 || waitpid(child, &status, 0) < 0 || !WIFEXITED(status))
-		return UNPROVEN;
-	return WEXITSTATUS(status) + UNPROVEN;
+	if (child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status))
+		result = WEXITSTATUS(status) + UNPROVEN;
+	return result == UNPROVEN && kernel_lacks_links() ? IMPOSSIBLE : result;
 }
 
 static int close_event(void)
