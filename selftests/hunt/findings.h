@@ -35,6 +35,7 @@ struct finding {
 	/* A baseline keeps these, and the steps. */
 	char id[160];
 	struct symptom cause, witness;
+	struct symptom neighbour;	/* of a PMU that may disturb this one, if it has events */
 	unsigned int needs, units;
 	int depth;
 

@@ -198,6 +198,18 @@ static char *event_list(const struct symptom *symptom)
 	return format(symptom->grouped ? "\"{%s}\"" : "\"%s\"", list);
 }
 
+/* The start of a command that runs while the neighbour counts, with event numbers of its own. */
+static const char *beside_neighbour(const struct finding *finding)
+{
+	struct symptom neighbour = finding->neighbour;
+
+	if (!neighbour.events)
+		return "";
+	neighbour.first_event = finding->witness.first_event + finding->witness.events;
+	return format("\\\n\t\tperf stat -o /dev/null -C %d -e %s ", neighbour.cpu,
+		      event_list(&neighbour));
+}
+
 static void write_preset(FILE *out, const struct symptom *symptom, unsigned long long value)
 {
 	struct pmu pmu = { .unit = symptom->unit };
@@ -239,8 +251,8 @@ static void write_count(FILE *out, const struct finding *finding)
 		fprintf(out, "%s -e duration_time \\\n\t-e %s -- sh <<EOF\n", stat,
 			event_list(symptom));
 		write_steps(out, finding, count - age, count);
-		fprintf(out, "perf stat -a -e %s -o /dev/null sleep 1\nsleep 3\nEOF\n",
-			event_name(symptom, 0));
+		fprintf(out, "perf stat -a -e %s -o /dev/null %ssleep 1\nsleep 3\nEOF\n",
+			event_name(symptom, 0), beside_neighbour(finding));
 		fprintf(out, "%s \"$(tail -n +3 $log | head -n 1 | cut -d, -f1)\" <$log\n", expect);
 		break;
 	case METHOD_WRAP:
@@ -262,8 +274,8 @@ static void write_count(FILE *out, const struct finding *finding)
 			fputs("EOF\n", out);
 		}
 		/* The search, too, has opened and closed events before. */
-		fprintf(out, "for seconds in 0 1; do\n\t%s -e %s sleep $seconds || exit 1\n", stat,
-			event_list(symptom));
+		fprintf(out, "for seconds in 0 1; do\n\t%s -e %s %ssleep $seconds || exit 1\n",
+			stat, event_list(symptom), beside_neighbour(finding));
 		fprintf(out, "done\n%s <$log\n", expect);
 	}
 }

@@ -154,6 +154,19 @@ static const struct lead *choose_lead(struct finding *finding)
 	return best;
 }
 
+/* The search has events on every PMU, and one that miscounts may be using another's counters. */
+static void find_neighbour(struct finding *finding, const struct sighting *sighting)
+{
+	for (int i = 0; i < sighting->count; i++) {
+		const struct symptom *other = &sighting->symptoms[i];
+
+		if (other->judge == JUDGE_COUNTS && !strcmp(other->name, "count") &&
+		    other->unit != NO_UNIT && !(finding->units & 1 << other->unit) &&
+		    other->is_new == finding->cause.is_new)
+			finding->neighbour = *other;
+	}
+}
+
 void shrink(struct finding *finding, const struct findings *others)
 {
 	const struct lead *lead = choose_lead(finding);
@@ -161,6 +174,7 @@ void shrink(struct finding *finding, const struct findings *others)
 
 	finding->cause = *lead->cause;
 	finding->witness = *lead->witness;
+	find_neighbour(finding, sighting);
 	if (sighting->since_anchor.count > 1 && !walk.first.damaged)
 		remove_steps(finding);
 	set_id(finding, others);
