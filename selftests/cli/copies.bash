@@ -94,7 +94,9 @@ alone()
 # json FILTER EXPECTED, over all lines at once. The summary, which must come last, is left out.
 json()
 {
-	diff <(jq -cs "select(.[-1].type == \"summary\") | .[:-1] | $1" <<<"$output") - <<<"$2"
+	# From 1.7 on, jq keeps a number's trailing zeros unless it has computed with it.
+	diff <(jq -cs "select(.[-1].type == \"summary\") | .[:-1] | $1 |
+		       walk(if type == \"number\" then . + 0 else . end)" <<<"$output") - <<<"$2"
 }
 
 # summary FILTER EXPECTED
