@@ -11,14 +11,22 @@ CACHE=${PMUSCOPE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/pmuscope}
 # Runs COMMAND in a subshell that stops at the first error, with its output on
 # standard error. Bash ignores errexit in a plain subshell if any caller is the
 # condition of an "if" or "||"; a process substitution starts afresh.
+# The status comes through the pipe, because "wait" now and then loses that of a
+# process substitution, and returns 255.
 strictly()
 {
-	: < <(
-		set -e -o pipefail
-		shopt -s inherit_errexit
-		"$@" >&2
-	)
-	wait $!
+	local reply
+
+	read -r reply < <(
+		set +e
+		(
+			set -e -o pipefail
+			shopt -s inherit_errexit
+			"$@"
+		) >&2
+		echo $?
+	) || return
+	return "$reply"
 }
 
 # locked NAME COMMAND...
