@@ -18,6 +18,7 @@ struct reader {
 	bool *seen;
 	__u64 delivered, wrong;
 	long first, last;	/* of the latest drain, or -1 */
+	bool awaited;		/* the writing thread waits for a drain */
 };
 
 FIXTURE(reader) {
@@ -199,29 +200,52 @@ static void *read_along(void *data)
 
 	while (produced(reader) < last) {
 		__u32 until = produced(reader) + rand_r(&seed) % (lap + lap / 4);
+		bool awaited;
 
-		while (produced(reader) < until && produced(reader) < last)
-			;
+		do {
+			awaited = __atomic_load_n(&reader->awaited, __ATOMIC_ACQUIRE);
+		} while (!awaited && produced(reader) < until && produced(reader) < last);
 		if (drain(reader, RING_ALL) < 0)
-			break;
+			reader->wrong++;
+		if (awaited)
+			__atomic_store_n(&reader->awaited, false, __ATOMIC_RELEASE);
 	}
 	return NULL;
 }
 
-/* Rests between bursts, or an emulator that runs its CPUs in turn would starve the reader. */
-static void write_along(struct reader *reader)
+static void await_drain(struct reader *reader)
 {
-	__u32 lap = reader->ring.size / RECORD, left = reader->total - 1;
+	__atomic_store_n(&reader->awaited, true, __ATOMIC_RELEASE);
+	while (__atomic_load_n(&reader->awaited, __ATOMIC_ACQUIRE))
+		usleep(1);
+}
+
+/*
+ * Rests between bursts, which usually gives the reader a turn in an emulator that runs its CPUs
+ * in turn. Nothing promises that, so now and then it writes half a lap between two drains.
+ * Returns the number of those records, which must all be delivered.
+ */
+static __u32 write_along(struct reader *reader)
+{
+	__u32 lap = reader->ring.size / RECORD, left = reader->total - 1, certain = 0;
 	unsigned int seed = 2;
 
-	while (left) {
+	for (int round = 0; left; round++) {
 		__u32 burst = rand_r(&seed) % (2 * lap);
 
+		if (round % 8 == 0 && left > lap) {
+			await_drain(reader);
+			source_produce(&reader->source, lap / 2);
+			await_drain(reader);
+			certain += lap / 2;
+			left -= lap / 2;
+		}
 		burst = burst < left ? burst : left;
 		source_produce(&reader->source, burst);
 		left -= burst;
 		usleep(1);
 	}
+	return certain;
 }
 
 TEST_F_TIMEOUT(reader, across_cores_produced_equals_delivered_plus_lost, 200)
@@ -229,7 +253,7 @@ TEST_F_TIMEOUT(reader, across_cores_produced_equals_delivered_plus_lost, 200)
 	bool is_short = in_lab() || getenv("SHORT");
 	struct reader *reader = &self->reader;
 	cpu_set_t writing = {}, reading = {};
-	__u64 lost, overwritten;
+	__u64 lost, overwritten, certain;
 	pthread_attr_t attr;
 	pthread_t thread;
 
@@ -246,7 +270,7 @@ TEST_F_TIMEOUT(reader, across_cores_produced_equals_delivered_plus_lost, 200)
 	ASSERT_EQ(0, ioctl(reader->source.fd, PERF_EVENT_IOC_DISABLE, 0));
 	ASSERT_EQ(0, pthread_create(&thread, &attr, read_along, reader));
 	ASSERT_EQ(0, ioctl(reader->source.fd, PERF_EVENT_IOC_ENABLE, 0));
-	write_along(reader);
+	certain = write_along(reader);
 	ASSERT_EQ(0, pthread_join(thread, NULL));
 
 	/* The last record goes into an empty ring, and brings out the last LOST record. */
@@ -262,7 +286,7 @@ TEST_F_TIMEOUT(reader, across_cores_produced_equals_delivered_plus_lost, 200)
 	EXPECT_EQ(reader->total, reader->delivered + (variant->overwrite ? overwritten : lost));
 	EXPECT_EQ(0, variant->overwrite ? lost : overwritten);
 	EXPECT_EQ(lost, reader->ring.lost);
-	EXPECT_LT(self->capacity, reader->delivered);
+	EXPECT_LT(certain, reader->delivered);
 }
 
 TEST_HARNESS_MAIN
